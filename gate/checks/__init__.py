@@ -1,0 +1,1 @@
+"""Deterministic checks on one output: free, and run before any judge call."""

@@ -1,0 +1,1 @@
+"""Pure: judged cases and a policy in, one result out."""

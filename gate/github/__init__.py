@@ -1,0 +1,1 @@
+"""GitHub Actions: the event, the comment and the outputs."""

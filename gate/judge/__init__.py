@@ -1,0 +1,1 @@
+"""Asking the judge. Calibration and the gate both go through here."""

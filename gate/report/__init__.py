@@ -1,0 +1,1 @@
+"""One result as Markdown, HTML, JUnit and terminal text."""

@@ -1,0 +1,1 @@
+"""Pure mathematics. Knows nothing of judges or files."""

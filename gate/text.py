@@ -1,0 +1,64 @@
+"""Making other people's text safe to show.
+
+Messages are plain text in which `backticks` mark code. Whatever a user or a model wrote goes into
+a message through `code`, and each renderer escapes the rest for its own format.
+"""
+
+import re
+from collections.abc import Iterable
+
+# Control and bidirectional characters, and those that UTF-8 or XML cannot hold.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
+    "\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Keep tabs and line feeds; drop whatever could steer a terminal or reorder a line."""
+    return _UNSAFE.sub("", text)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return shorten(printable(" ".join(text[: limit * 4].split())), limit)
+
+
+def code(value: object, limit: int = 120) -> str:
+    """A value as a code span that it cannot close."""
+    return "`" + (one_line(str(value), limit).replace("`", "'") or " ") + "`"
+
+
+def listing(values: Iterable[object], most: int = 5) -> str:
+    """The first few values as code spans, and how many more there are."""
+    everything = list(values)
+    shown = ", ".join(code(value) for value in everything[:most])
+    return shown if len(everything) <= most else f"{shown} and {len(everything) - most} more"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def percent(rate: float | None) -> str:
+    """Whole percents, with a decimal where rounding would read as none or all."""
+    if rate is None:
+        return "n/a"
+    return f"{rate:.1%}" if 0 < rate < 0.01 or 0.99 < rate < 1 else f"{rate:.0%}"
+
+
+def log_safe(text: str) -> str:
+    """Text that a CI runner cannot read as a workflow command, wherever it lands in a line."""
+    text = printable(text).replace("##[", "## [")
+    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text)
+
+
+def redact(text: str, secrets: Iterable[str]) -> str:
+    for secret in secrets:
+        # Local servers take placeholder keys such as "x", which would blank ordinary words.
+        if len(secret) >= 8:
+            text = text.replace(secret, "[redacted]")
+    return text
