@@ -29,7 +29,7 @@ _PATTERN_HINTS = {
 class _Loader(yaml.SafeLoader):
     """YAML 1.2's plain values: `no`, `007`, `1:30` and `2027-01-02` stay the text that was typed."""
 
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+    yaml_implicit_resolvers: dict[Any, Any] = {}
 
 
 for _kind, _pattern in {
