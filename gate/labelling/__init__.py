@@ -1,0 +1,1 @@
+"""People in the loop: blind labelling in a local page or a spreadsheet."""
