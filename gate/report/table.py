@@ -1,0 +1,15 @@
+"""A table of messages, which each format draws in its own way."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def facts(title: str, values: dict[str, str | None]) -> Table:
+    """Named values, less those that do not apply."""
+    return Table(title, ("", ""), [(name, value) for name, value in values.items() if value])
