@@ -11,6 +11,7 @@ from gate.judge.judgment import Judgment
 from gate.pipeline.stored import write_case_results
 from gate.report.comment import render_comment, render_error
 from gate.report.junit import render_junit, render_junit_error
+from gate.report.run_page import render_run_page
 from gate.report.stream import write_pieces
 
 RESULT = "result.json"
@@ -24,6 +25,7 @@ def write_reports(run: Run, out: Path) -> None:
     """result.json comes last: where it exists, the other files are whole and of the same run."""
     write_pieces(out / COMMENT, [render_comment(run)])
     write_pieces(out / JUDGMENTS, _judgment_lines(run))
+    write_pieces(out / PAGE, render_run_page(run))
     write_pieces(out / JUNIT, render_junit(run))
     write_case_results(out, run.cases)
     write_pieces(out / RESULT, [run.result.model_dump_json(indent=2), "\n"])

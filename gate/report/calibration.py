@@ -1,12 +1,15 @@
 """The readable forms of a calibration report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from gate.calibration.report import Figures, Report
+from gate.calibration.report import Figures, Measured, Miss, Report
+from gate.contract.rubric import WINNER
 from gate.inputs.records import Item
 from gate.report import figures as shown
 from gate.report import markdown as md
+from gate.report.explorer import Entry, Note, Row, bounded, case_fields, embedded, side
+from gate.report.page import render_page
 from gate.report.stream import write_pieces
 from gate.report.table import Table
 from gate.text import code
@@ -16,6 +19,14 @@ MOST_ROWS = 200
 
 def write_calibration_pages(report: Report, items: Sequence[Item], json_path: Path) -> None:
     write_pieces(json_path.with_suffix(".md"), [_markdown(report), "\n"])
+    page = render_page(
+        "calibration.html",
+        report=report,
+        shown=shown,
+        total=sum(len(figures.misses) for figures in shown.subjects(report).values()),
+        lines=embedded(_misses(report, items)),
+    )
+    write_pieces(json_path.with_suffix(".html"), page)
 
 
 def _markdown(report: Report) -> str:
@@ -61,3 +72,36 @@ def _subject(subject: str, figures: Figures) -> str:
     ]
     heading = f"## {md.inline(shown.subject_title(subject))}"
     return md.blocks(heading, *(md.table(table, MOST_ROWS) for table in tables))
+
+
+def _misses(report: Report, items: Sequence[Item]) -> Iterator[Entry]:
+    by_id = {item.case.id: item for item in items}
+    evidence = {(measured.subject, measured.id): measured for measured in report.items}
+    for subject, figures in shown.subjects(report).items():
+        for miss in figures.misses:
+            yield _entry(miss, evidence[subject, miss.id], by_id[miss.id])
+
+
+def _entry(miss: Miss, measured: Measured, item: Item) -> Entry:
+    pair = {"Answer a": item.a, "Answer b": item.b}
+    outputs = pair if measured.subject == WINNER else {"Output": item.output}
+    picks = zip(("With a shown first", "With b shown first"), measured.picks, strict=False)
+    places = {"A": "the first", "B": "the second"}
+    judge: list[Row] = [(measured.subject, (miss.verdict, "plain"), bounded(miss.explanation))]
+    judge += [(order, (places.get(pick, pick), "plain"), "") for order, pick in picks]
+    votes: list[Row] = [
+        (vote.annotator, (vote.label, "plain"), f"{vote.role}, {vote.source} label")
+        for vote in measured.votes
+    ]
+    return Entry(
+        id=miss.id,
+        badges=[
+            (measured.subject, "plain"),
+            (f"gold: {miss.gold}", "tie"),
+            (f"judge: {miss.verdict}", "uncertain"),
+        ],
+        facets={"Gold": [miss.gold], "Judge": [miss.verdict], "Tag": list(measured.tags)},
+        fields=case_fields(item.case),
+        sides=[side(title, output) for title, output in outputs.items() if output],
+        notes=[Note(title="The judge", rows=judge), Note(title="The votes", rows=votes)],
+    )

@@ -2,6 +2,8 @@
 
 from gate.contract.rubric import WINNER
 from gate.decision.cases import CaseResult, Finding, FindingStatus, Outcome
+from gate.inputs.records import Case, as_text
+from gate.inputs.traces import conversation
 from gate.judge.judgment import Judgment
 from gate.text import code, listing
 
@@ -25,6 +27,13 @@ FINDINGS: dict[FindingStatus, str] = {
 }
 _PLACE = {outcome: place for place, outcome in enumerate(OUTCOMES)}
 _SIDES = {"ab": {"A": "candidate", "B": "baseline"}, "ba": {"A": "baseline", "B": "candidate"}}
+
+
+def input_text(case: Case) -> str:
+    steps = conversation(case.input)
+    if steps is None:
+        return as_text(case.input)
+    return "\n".join(f"{step.tool or step.kind}: {step.text}" for step in steps)
 
 
 def went_badly(case: CaseResult) -> bool:

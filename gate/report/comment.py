@@ -7,13 +7,14 @@ from urllib.parse import quote
 from gate.contract.rubric import WINNER
 from gate.decision.cases import CaseResult
 from gate.decision.result import Result, Rule, Run
-from gate.inputs.records import Output, as_text
+from gate.inputs.records import Output
 from gate.report import markdown as md
 from gate.report import summary
 from gate.report.cases import (
     FINDINGS,
     describe,
     finding_name,
+    input_text,
     legend,
     losing_judgment,
     went_badly,
@@ -117,7 +118,7 @@ def _regression(case: CaseResult) -> str:
 
     parts = [
         f"**{md.inline(code(case.case.id))}** · {md.inline(describe(case), 400)}",
-        quoted("Input:", as_text(case.case.input), 300),
+        quoted("Input:", input_text(case.case), 300),
         answer("Baseline", case.baseline) if case.baseline else "",
         answer("Candidate", case.candidate),
     ]

@@ -1,6 +1,6 @@
 """What every format says about a calibration, as messages and tables."""
 
-from gate.calibration.report import Figures, Report
+from gate.calibration.report import Figures, Report, Requirement
 from gate.contract.rubric import WINNER
 from gate.report.summary import label_notice, spend_facts
 from gate.report.table import Table, facts
@@ -13,6 +13,14 @@ def standing(report: Report) -> str:
     if report.split == "dev":
         return "tuning run, which earns no trust"
     return "the judge is trusted" if report.trusted else "the judge is not trusted"
+
+
+def status(report: Report) -> str:
+    return "advisory" if report.split == "dev" else "pass" if report.trusted else "untrusted"
+
+
+def requirements(report: Report, subject: str) -> list[Requirement]:
+    return [rule for rule in report.requirements if rule.subject == subject]
 
 
 def subjects(report: Report) -> dict[str, Figures]:

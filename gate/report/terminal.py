@@ -43,8 +43,7 @@ def print_run(run: Run, out: Path) -> None:
 
 
 def print_calibration(report: Report, path: Path) -> None:
-    status = "advisory" if report.split == "dev" else "pass" if report.trusted else "untrusted"
-    _heading(f"{report.name}: {figures.standing(report)}.", status)
+    _heading(f"{report.name}: {figures.standing(report)}.", figures.status(report))
     for subject, found in figures.subjects(report).items():
         click.echo("\n" + _styled(figures.subject_title(subject), bold=True), nl=False)
         misses = f"differs from the gold on {len(found.misses):,} of {count(found.items, 'item')}"
@@ -52,8 +51,7 @@ def print_calibration(report: Report, path: Path) -> None:
         _rules(
             [
                 ("pass" if rule.met else "fail", rule.title, rule.figure, rule.threshold)
-                for rule in report.requirements
-                if rule.subject == subject
+                for rule in figures.requirements(report, subject)
             ]
         )
     _section("Why", report.reasons)
