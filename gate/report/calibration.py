@@ -103,5 +103,5 @@ def _entry(miss: Miss, measured: Measured, item: Item) -> Entry:
         facets={"Gold": [miss.gold], "Judge": [miss.verdict], "Tag": list(measured.tags)},
         fields=case_fields(item.case),
         sides=[side(title, output) for title, output in outputs.items() if output],
-        notes=[Note(title="The judge", rows=judge), Note(title="The votes", rows=votes)],
+        notes=[[Note(title="The judge", rows=judge), Note(title="The votes", rows=votes)]],
     )

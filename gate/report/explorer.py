@@ -37,7 +37,7 @@ class Entry(TypedDict):
     facets: dict[str, list[str]]  # further filters
     fields: list[tuple[str, str]]  # the input comes first
     sides: list[Side]
-    notes: list[Note]
+    notes: list[list[Note]]  # those of one list stand side by side
 
 
 def bounded(text: str) -> str:

@@ -19,7 +19,6 @@ _FLOOR = {
     "error": "judge error",
     "not_judged": "not judged",
 }
-_ORDERS = {"ab": "Candidate shown first", "ba": "Baseline shown first"}
 _TONES = {"candidate": "win", "baseline": "loss"}
 
 
@@ -50,10 +49,15 @@ def _entry(case: CaseResult, rules: list[str]) -> Entry:
         and case.outcome not in ("not_judged", "unpaired"),
     }
     badges += [badge for badge, holds in flags.items() if holds]
-    notes = [
-        *map(_judgment, sorted(case.judgments, key=lambda j: (j.member, j.sample, j.order))),
+    judgments = sorted(case.judgments, key=lambda j: (j.ask, j.member, j.sample, j.order))
+    remarks = [
         Note(title="Floor findings", rows=list(map(_finding, case.findings))),
         Note(title="Rulings by people", rows=list(map(_ruling, case.overrides))),
+    ]
+    notes = [
+        [note for note in remarks if note["rows"]],
+        [_judgment(judgment) for judgment in judgments if judgment.order != "single"],
+        [_judgment(judgment) for judgment in judgments if judgment.order == "single"],
     ]
     baseline = [side("Baseline", case.baseline)] if case.baseline else []
     return Entry(
@@ -69,13 +73,13 @@ def _entry(case: CaseResult, rules: list[str]) -> Entry:
         },
         fields=case_fields(case.case),
         sides=[*baseline, side("Candidate", case.candidate)],
-        notes=[note for note in notes if note["rows"]],
+        notes=[group for group in notes if group],
     )
 
 
 def _judgment(judgment: Judgment) -> Note:
     who = sides(judgment)
-    title = f"{_ORDERS[judgment.order]}: {legend(judgment)}" if who else "The candidate alone"
+    title = f"The judge, when {legend(judgment)}" if who else "The judge, on the candidate alone"
     repeats = {"panel member": judgment.member, "sample": judgment.sample, "ask": judgment.ask}
     title += "".join(f" · {noun} {index + 1}" for noun, index in repeats.items() if index)
     if judgment.error is not None:

@@ -86,7 +86,7 @@ function texts(entry) {
     ...entry.facets.Tag,
     ...entry.fields.map((field) => field[1]),
     ...entry.sides.flatMap((side) => [side.text, ...side.trace.flatMap((step) => [step[1] ?? "", step[2]])]),
-    ...entry.notes.flatMap((note) => note.rows.map((row) => row[2])),
+    ...entry.notes.flat().flatMap((note) => note.rows.map((row) => row[2])),
   ];
 }
 
@@ -152,7 +152,7 @@ function drawDetail() {
     make("div", "badges", make("h3", "", entry.id), ...entry.badges.map(badge), ...tags),
     ...entry.fields.map(([name, content], index) => fold(name, index === 0, text(content))),
     make("div", "pair", ...sides.map((side, index) => drawSide(side, changes[index], index ? "ins" : "del"))),
-    make("div", "pair", ...entry.notes.map(drawNote)),
+    ...entry.notes.map((notes) => make("div", "pair", ...notes.map(drawNote))),
   );
 }
 
@@ -170,7 +170,7 @@ function drawSide(side, changes, mark) {
 
 function drawNote(note) {
   const rows = note.rows.map(([name, verdict, why]) =>
-    make("div", "why", make("div", "badges", badge(verdict), make("b", "", name)), why && text(why)));
+    make("div", "why", make("div", "badges", make("b", "", name), badge(verdict)), why && text(why)));
   return make("section", "box", make("h4", "", note.title), ...rows);
 }
 
