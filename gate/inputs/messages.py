@@ -27,7 +27,7 @@ _MEDIA = {
     "image": "image", "image_url": "image", "input_image": "image", "computer_screenshot": "image",
     "audio": "audio", "input_audio": "audio", "output_audio": "audio", "video": "video",
     "file": "file", "input_file": "file", "document": "file", "container_upload": "file",
-    "blob": "file", "uri": "file",
+    "blob": "file", "uri": "file", "data": "data",
 }  # fmt: skip
 _CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "id")
 _ARGUMENTS = ("arguments", "input", "args", "action", "server_tool_call")

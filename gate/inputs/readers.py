@@ -85,12 +85,17 @@ def read_rulings(source: Source) -> list[Ruling]:
 
 
 def parsed(source: Source, columns: Columns, parse: Callable[[Row], T]) -> Iterator[tuple[int, T]]:
-    """Each row's line and record. A BadValue from `parse` gets the file and the line."""
+    """Each row's line and record."""
     for row in read_table(source, columns):
-        try:
-            yield row.line, parse(row)
-        except BadValue as error:
-            raise InputError(source.name, str(error), row.line) from None
+        yield row.line, at_line(source, row, parse)
+
+
+def at_line(source: Source, row: Row, parse: Callable[[Row], T]) -> T:
+    """A BadValue from `parse` gets the file and the line."""
+    try:
+        return parse(row)
+    except BadValue as error:
+        raise InputError(source.name, str(error), row.line) from None
 
 
 def _by_id(source: Source, columns: Columns, parse: Callable[[Row], T]) -> dict[str, T]:

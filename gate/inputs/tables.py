@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -60,7 +60,9 @@ def read_table(source: Source, columns: Columns = _ANY) -> Iterator[Row]:
     elif kind in ("csv", "tsv"):
         rows = _sheet_rows(source, _csv_cells(source, columns), columns)
     else:
-        rows = _object_rows(source, _jsonl(source) if kind == "jsonl" else _json(source), columns)
+        rows = _object_rows(
+            source, _jsonl(source) if kind == "jsonl" else json_values(source), columns
+        )
     for number, row in enumerate(rows):
         if number == limits.MAX_ROWS:
             raise InputError(source.name, f"has over {limits.MAX_ROWS:,} rows. Split it.")
@@ -102,8 +104,10 @@ def _jsonl(source: Source) -> Iterator[tuple[int, Json]]:
             raise InputError(source.name, str(error), number) from None
 
 
-def _json(source: Source) -> Iterator[tuple[int, Json]]:
-    """The members of one array, or objects one after another."""
+def json_values(
+    source: Source, longest: int = limits.MAX_ROW_CHARACTERS
+) -> Generator[tuple[int, Json], None, None]:
+    """The members of one array, or objects one after another, each with its line."""
     with open_text(source, limits.MAX_DOCUMENT_BYTES) as file:
         text = file.read()
     at, counted, line = after_space(text), 0, 1
@@ -113,7 +117,7 @@ def _json(source: Source) -> Iterator[tuple[int, Json]]:
         while not (text.startswith("]", at) if in_array else at == len(text)):
             line, counted = line + text.count("\n", counted, at), at
             value, at = json_at(text, at)
-            if at - counted > limits.MAX_ROW_CHARACTERS:
+            if at - counted > longest:
                 raise BadValue(_LONG_ROW)
             yield line, value
             at = after_space(text, at)

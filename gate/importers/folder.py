@@ -1,0 +1,83 @@
+"""Adding an import to a folder, with nothing that is already there lost."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gate.errors import InputError
+from gate.files import Source
+from gate.importers.samples import Sample
+from gate.inputs.readers import read_cases, read_outputs
+from gate.inputs.records import Case
+from gate.inputs.writers import case_row, output_row, write_table
+from gate.text import count, listing
+
+
+def save(file: Path, samples: list[Sample], folder: Path, name: str, *, force: bool) -> list[str]:
+    """Writes only once nothing stands in the way. Returns what to tell the user."""
+    cases_path, outputs_path = folder / "cases.jsonl", folder / f"{name}.jsonl"
+    for path in (cases_path, outputs_path):
+        if path.exists() and path.samefile(file):
+            raise InputError(path, "is the file being imported. Choose another `--out`.")
+    before = read_cases(Source.of(cases_path)) if cases_path.exists() else []
+    cases = _merged(cases_path, before, [sample.case for sample in samples], force=force)
+    outputs = {sample.case.id: sample.output for sample in samples if sample.output}
+    taken = outputs and outputs_path.exists() and not force
+    if taken and read_outputs(Source.of(outputs_path)) != outputs:
+        raise InputError(
+            outputs_path,
+            "holds other outputs. Keep both with `--as baseline` and `--as candidate`, "
+            "or replace it with `--force`.",
+        )
+    if cases != before:
+        write_table(cases_path, map(case_row, cases))
+    change = "unchanged" if cases == before else f"{len(cases) - len(before):,} new"
+    told = [f"{cases_path}: {count(len(cases), 'case')} ({change})"]
+    if not outputs:
+        return [*told, "No outputs were found. If a column holds them: `--map COLUMN=output`."]
+    write_table(outputs_path, (output_row(*each) for each in outputs.items()))
+    errors = sum(output.error is not None for output in outputs.values())
+    told.append(f"{outputs_path}: {count(len(outputs), 'output')} ({count(errors, 'error')})")
+    if absent := [case.id for case in cases if case.id not in outputs]:
+        told.append(
+            f"No output for {count(len(absent), 'case')} in the folder: {listing(absent)}. "
+            "A candidate needs a row for every case."
+        )
+    return told
+
+
+def _merged(path: Path, before: list[Case], imported: list[Case], *, force: bool) -> list[Case]:
+    """A case that is already there keeps its tags and whatever else people added to it."""
+    cases = {case.id: case for case in before}
+    if unknown := [case.id for case in imported if case.input is None and case.id not in cases]:
+        problem = f"lacks the questions to these answers: {listing(unknown)}."
+        raise InputError(path, f"{problem} Import `question.jsonl` into this folder first.")
+    changed = []
+    for case in imported:
+        old = cases.setdefault(case.id, case)
+        if old is case:
+            continue
+        new = replace(
+            old,
+            input=old.input if case.input is None else case.input,
+            reference=old.reference if case.reference is None else case.reference,
+            context=old.context if case.context is None else case.context,
+        )
+        if new.digest() != old.digest():
+            changed.append(case.id)
+        cases[case.id] = replace(
+            new,
+            tags=tuple(dict.fromkeys(old.tags + case.tags)),
+            critical=old.critical or case.critical,
+            group=old.group or case.group,
+        )
+    if changed and not force:
+        raise InputError(
+            path,
+            f"has another input, reference or context for {listing(changed)}, so the outputs "
+            "would not pair up. Choose another `--out`, or take the new text with `--force`.",
+        )
+    # A new repeat joins the group that its case already has.
+    for case in imported:
+        if case.group in cases and case.id.startswith(f"{case.group}#"):
+            cases[case.id] = replace(cases[case.id], group=cases[case.group].group)
+    return list(cases.values())
