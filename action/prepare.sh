@@ -10,7 +10,7 @@ published() {
   # On another server the Action's name says nothing of who owns that name on ghcr.io.
   [[ $GATE_ACTION_REPOSITORY && $GITHUB_SERVER_URL == https://github.com ]] || return 0
   local name=ghcr.io/${GATE_ACTION_REPOSITORY,,}
-  if [[ $GATE_ACTION_REF =~ ^v[0-9] ]]; then
+  if [[ $GATE_ACTION_REF =~ ^v[0-9.]+$ ]]; then
     echo "$name:$(sed -n 's/^__version__ = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/gate/__init__.py")"
   elif [[ $GATE_ACTION_REF =~ ^[0-9a-f]{40}$ ]]; then
     echo "$name:sha-$GATE_ACTION_REF"
@@ -34,7 +34,7 @@ fi
 output image "$image"
 
 config=$(realpath -m --relative-to=. -- "$GATE_CONFIG")
-id=$(slug "$config")
+id=$(slug "$config")-$(cksum <<<"$config" | cut -d ' ' -f 1)
 job=$(slug "$GATE_COMMAND")
 
 # A canary asks afresh, and has no use for the cache.
