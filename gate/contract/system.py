@@ -62,7 +62,7 @@ class SystemSettings(Settings):
     max_retries: Annotated[int, Field(ge=0, le=20, strict=True)] | None = None
     """For `http` and `model`: further attempts when the server is busy. 4 if left out."""
 
-    @field_validator("command", mode="before")
+    @field_validator("command", mode="before", json_schema_input_type=list[str] | str | None)
     @classmethod
     def _split_words(cls, value: object) -> object:
         if not isinstance(value, str):

@@ -60,7 +60,7 @@ _HAN_NUMBER = re.compile(
     "[零一二两三四五六七八九十百千]{1,9}(?=[天日年月周元次件倍岁万]|小时|分钟|个[月工小])"
 )
 _HAN_NEGATION = re.compile(
-    "不(?![仅但过论管])|没有?|无(?![论线])法?|未(?!来)|(?<!除)非(?!常)|勿|禁止"
+    f"不(?![仅但过论管])|(?<=[{_HAN}])不(?=过)|没有?|无(?![论线])法?|未(?!来)|(?<!除)非(?!常)|勿|禁止"
 )
 _HAN_FILLER = re.compile("可以|我们|[的了吗呢吧是在您你我请将会都也可]")
 _SENTENCE_END = re.compile(r"[.!?;](?=\s|$)|[。\n]" + f"|(?<=[{_HAN}])[!?;！？；]")
@@ -72,9 +72,15 @@ _TOKEN = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
+class Clause:
+    terms: frozenset[str]
+    denied: frozenset[str]  # those that follow a negation
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     terms: frozenset[str]
-    denied: frozenset[str]  # those that follow a negation in their clause
+    clauses: tuple[Clause, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +167,7 @@ def _seen(question: Question, answer: Output) -> str:
 
 def _cover(points: dict[str, Passage], answer: str) -> Coverage:
     sentences = [_read(sentence) for sentence in _sentences(answer)]
-    neighbours = [Passage(a.terms | b.terms, a.denied | b.denied) for a, b in pairwise(sentences)]
+    neighbours = [Passage(a.terms | b.terms, a.clauses + b.clauses) for a, b in pairwise(sentences)]
     missing, contradicted = [], []
     for text, point in points.items():
         stated = _is_stated(point, sentences)
@@ -184,13 +190,29 @@ def _is_stated(point: Passage, passages: list[Passage]) -> bool | None:
         if len(shared & words) < ENOUGH * len(words):
             continue
         if figures <= shared:
-            found.append((len(shared), bool(point.denied) == bool(shared & passage.denied)))
+            found.append((len(shared), _agrees(point, passage)))
         elif _figures(passage.terms) - figures:
             found.append((len(shared), False))
     if not found:
         return None
     closest = max(size for size, _ in found)
     return all(agrees for size, agrees in found if size == closest)
+
+
+def _agrees(point: Passage, passage: Passage) -> bool:
+    """Whether each clause of a point is negated just when the passage's nearest clause is."""
+    for clause in point.clauses:
+        _, _, differs = max(
+            (
+                len(clause.terms & other.terms),
+                -len(other.terms - point.terms),
+                bool(clause.denied) != bool(clause.terms & other.denied),
+            )
+            for other in passage.clauses
+        )
+        if differs:
+            return False
+    return True
 
 
 def _figures(terms: frozenset[str]) -> frozenset[str]:
@@ -209,20 +231,21 @@ def _read(sentence: str) -> Passage:
     text = re.sub(r"\b(?:can't|cannot|won't)|n't\b", " not", text).replace("not only", "")
     text = _HAN_NUMBER.sub(lambda match: str(_han_number(match[0])), text)
     text = _HAN_FILLER.sub(" ", _HAN_NEGATION.sub(" not ", text)).replace("%", " percent ")
-    terms: set[str] = set()
-    denied: set[str] = set()
-    for clause in _CLAUSE_END.split(text):
-        negated, found = False, set[str]()
-        for token in _join_numbers(_TOKEN.findall(clause)):
-            if token in _NEGATIONS:
-                negated, before = True, set(found)
-            elif token not in _FILLER:
-                found.update(new := _terms(token))
-                denied.update(new if negated else ())
-        if negated and found == before:  # as in "gift cards are not"
-            denied |= found
-        terms |= found
-    return Passage(frozenset(terms), frozenset(denied))
+    clauses = tuple(map(_clause, _CLAUSE_END.split(text)))
+    return Passage(frozenset().union(*(clause.terms for clause in clauses)), clauses)
+
+
+def _clause(text: str) -> Clause:
+    before: set[str] = set()
+    after: set[str] = set()
+    negated = False
+    for token in _join_numbers(_TOKEN.findall(text)):
+        if token in _NEGATIONS:
+            negated = True
+        elif token not in _FILLER:
+            (after if negated else before).update(_terms(token))
+    # A negation at the end, as in "gift cards are not", denies what came before it.
+    return Clause(frozenset(before | after), frozenset((after or before) if negated else ()))
 
 
 def _join_numbers(tokens: list[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""`gate init`: the files that a team starts from."""
