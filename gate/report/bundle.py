@@ -8,7 +8,7 @@ from pathlib import Path
 from gate.decision.result import Run
 from gate.judge.call import Usage
 from gate.judge.judgment import Judgment
-from gate.pipeline.stored import write_case_results
+from gate.pipeline.stored import CASE_RESULTS, write_case_results
 from gate.report.comment import render_comment, render_error
 from gate.report.junit import render_junit, render_junit_error
 from gate.report.run_page import render_run_page
@@ -33,7 +33,7 @@ def write_reports(run: Run, out: Path) -> None:
 
 def clear_reports(out: Path) -> None:
     """Remove an earlier run's files, so that none can be taken for this run's."""
-    for name in (RESULT, COMMENT, JUDGMENTS, PAGE, JUNIT, "case-results.jsonl"):
+    for name in (RESULT, COMMENT, JUDGMENTS, PAGE, JUNIT, CASE_RESULTS):
         (out / name).unlink(missing_ok=True)
 
 

@@ -101,8 +101,9 @@ def _rules(result: Result) -> str:
 def _regressions(cases: list[CaseResult]) -> str:
     bad = [case for case in cases if went_badly(case)]
     worst = heapq.nsmallest(MOST_REGRESSIONS, bad, key=worst_first)
+    title = "Worst regressions" if any(c.outcome == "loss" for c in bad) else "Floor failures"
     return md.folded(
-        f"Worst regressions ({len(worst)} of {len(bad):,})",
+        f"{title} ({len(worst)} of {len(bad):,})",
         "\n\n---\n\n".join(map(_regression, worst)),
     )
 
@@ -119,8 +120,8 @@ def _regression(case: CaseResult) -> str:
     parts = [
         f"**{md.inline(code(case.case.id))}** · {md.inline(describe(case), 400)}",
         quoted("Input:", input_text(case.case), 300),
-        answer("Baseline", case.baseline) if case.baseline else "",
-        answer("Candidate", case.candidate),
+        answer("Baseline", case.baseline) if case.baseline and not case.identical else "",
+        answer("Candidate, unchanged" if case.identical else "Candidate", case.candidate),
     ]
     if judgment := losing_judgment(case):
         explanation = judgment.explanations.get(WINNER, "")
@@ -167,7 +168,7 @@ def _for_review(cases: list[CaseResult]) -> str:
     rows: list[tuple[str, ...]] = [
         (code(case.case.id), ", ".join(case.review_reasons)) for case in queue
     ]
-    advice = "`gate label` puts them before a person."
+    advice = "`gate label review` puts them before a person."
     return _listed("Cases for people to review", ("case", "why"), rows, advice)
 
 

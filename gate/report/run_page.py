@@ -79,7 +79,7 @@ def _entry(case: CaseResult, rules: list[str]) -> Entry:
 
 def _judgment(judgment: Judgment) -> Note:
     who = sides(judgment)
-    title = f"The judge, when {legend(judgment)}" if who else "The judge, on the candidate alone"
+    title = f"Judge: {legend(judgment)}" if who else "Judge: the candidate alone"
     repeats = {"panel member": judgment.member, "sample": judgment.sample, "ask": judgment.ask}
     title += "".join(f" · {noun} {index + 1}" for noun, index in repeats.items() if index)
     if judgment.error is not None:

@@ -36,7 +36,10 @@ def shown_status(result: Result, rule: Rule) -> str:
 
 
 def further_reasons(result: Result) -> list[str]:
-    return [reason for reason in result.reasons if reason not in result.headline]
+    """Those that the headline does not give, then those of rules that did not decide."""
+    said = " ".join(result.reasons)
+    others = [rule.reason for rule in result.rules if rule.reason not in said]
+    return [reason for reason in result.reasons + others if reason not in result.headline]
 
 
 def label_notice(sources: Iterable[LabelSource]) -> str:
@@ -118,7 +121,7 @@ def length_tables(result: Result) -> list[Table]:
     figures: dict[str, str | None] = {
         "Candidate's length": f"{length.ratio:.2f}× the baseline's, where they differ",
         "Win rate": f"{percent(result.pairwise.win_rate)} raw, "
-        f"{percent(length.adjusted_win_rate)} adjusted for length",
+        f"{percent(length.adjusted_win_rate)} adjusted for length (on the outputs that differ)",
     }
     split = [("longer", length.when_longer), ("shorter", length.when_shorter)]
     return [facts("", figures), tally_table("", "the candidate is", split)]
@@ -150,7 +153,7 @@ def provenance(result: Result) -> Table:
             **spend_facts(judge),
             "Judge errors": ", ".join(errors),
             "Contract": contract_source(result),
-            "Baseline": contract.baseline and code(contract.baseline.replace("`", ""), 200),
+            "Baseline": contract.baseline and code(contract.baseline, 200),
             "Base commit": contract.base and code(contract.base),
             "Head commit": contract.head and code(contract.head),
             "Run": f"{count(result.cases, 'case')} in {result.seconds:,.1f} s, "

@@ -39,7 +39,7 @@ def print_run(run: Run, out: Path) -> None:
     _section("Notes", [summary.where_losses_are(result), *result.notes])
     _section("Warnings", summary.warnings(result), "yellow")
     _section("Next steps", result.next_steps)
-    _closing(summary.spend_facts(result.judge), out / "report.html")
+    _closing(summary.spend_facts(result.judge), str(out / "report.html"))
 
 
 def print_calibration(report: Report, path: Path) -> None:
@@ -59,7 +59,7 @@ def print_calibration(report: Report, path: Path) -> None:
     changes = [f"{row[0]}: kappa {row[1]} before, {row[2]} now" for row in upgrade.rows]
     _section(upgrade.title, changes)
     _section("Notes", figures.notes(report))
-    _closing(summary.spend_facts(report.spend), path)
+    _closing(summary.spend_facts(report.spend), f"{path}, to read as .md or .html")
 
 
 def _failing_cases(run: Run) -> list[str]:
@@ -92,7 +92,7 @@ def _heading(text: str, status: str) -> None:
 
 
 def _rules(rows: list[tuple[str, str, str, str]]) -> None:
-    width = min(32, max((len(title) for _, title, _, _ in rows), default=0))
+    width = min(40, max((len(title) for _, title, _, _ in rows), default=0))
     for status, title, figure, threshold in rows:
         word, colour = _STATUS[status]
         line = f"{one_line(title):<{width}}  {one_line(figure)}  [{one_line(threshold)}]"
@@ -105,6 +105,6 @@ def _section(title: str, messages: Sequence[str], colour: str | None = None) -> 
         click.echo(_styled("\n".join(lines)))
 
 
-def _closing(spend: dict[str, str | None], path: Path) -> None:
+def _closing(spend: dict[str, str | None], report: str) -> None:
     spent = " ".join(f"{name}: {value}." for name, value in spend.items())
-    click.echo(_styled(f"\n{spent}\nReport: {path}"))
+    click.echo(_styled(f"\n{spent}\nReport: {report}"))

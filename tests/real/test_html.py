@@ -1,5 +1,7 @@
 """The HTML reports in real Chromium."""
 
+import json
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ from gate.report.stream import write_pieces
 from tests.report import builders as make
 from tests.report.builders import EVERYTHING_NASTY, hostile
 from tests.support.browser import open_page
+from tests.support.screenshots import failing_run
 
 pytestmark = pytest.mark.real
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
@@ -79,13 +82,22 @@ def test_the_verdict_rules_and_chart_are_to_scale(visit):
     assert places == pytest.approx([0.22, 0.31, 0.41, 0.40], abs=0.002)
 
 
+def test_the_examples_page_agrees_with_its_result(visit, tmp_path):
+    out = failing_run(tmp_path)
+    result = json.loads((out / "result.json").read_bytes())
+    page = visit(file=out / "report.html")
+    assert page.locator(".rules th").all_inner_texts() == [r["title"] for r in result["rules"]]
+    page.select_option("[aria-label=Floor]", "failed")
+    assert page.inner_text("#matches") == f"{result['floor']['failed']} of {result['cases']}"
+
+
 def test_a_case_shows_its_diff_trace_and_who_was_a_in_each_order(visit):
     page = visit(suite())
     assert listed(page) == ["lost", "合同", "slow", "won"]
     assert (page.inner_text("del"), page.inner_text("ins")) == ("30", "14")
     assert page.inner_text(".step.tool_call h4") == "tool call: find_order"
     for side, pick in (("candidate", "B: baseline"), ("baseline", "A: baseline")):
-        order = page.locator(".box", has_text=f"when A is the {side}")
+        order = page.locator(".box", has_text=f"Judge: A is the {side}")
         assert order.locator(".badge").first.inner_text() == pick
         assert "wrong refund window" in order.inner_text()
     page.click(".row:has-text('合同')")

@@ -55,6 +55,11 @@ def test_the_top_is_the_verdict_the_rules_and_where_the_losses_are():
     assert top.count("worse than the baseline") == 1
 
 
+def test_a_rule_that_did_not_decide_still_gives_its_reason():
+    worse = make.rule("win_rate", "Win rate", reason="It is measurably worse, within your margin.")
+    assert "- It is measurably worse, within" in render_comment(make.run([], rules=[worse]))
+
+
 def test_the_worst_regression_comes_first_with_both_outputs_and_the_judges_reason():
     unsafe = (Finding("safe", "criterion", "fail", True, "It leaks a card number."),)
     cases = [make.case(f"lost-{n}", "loss") for n in range(8)] + [make.case("won")]
@@ -76,6 +81,13 @@ def test_the_worst_regression_comes_first_with_both_outputs_and_the_judges_reaso
     assert "`won`" not in fold
 
 
+def test_an_unchanged_output_that_misses_the_floor_is_no_regression():
+    comment = render_comment(make.run([make.case("old", "tie", identical=True, floor="fail")]))
+    assert "<summary>Floor failures (1 of 1)" in comment
+    assert "Candidate, unchanged:" in comment
+    assert "regression" not in comment
+
+
 def test_alarms_rulings_the_review_queue_length_and_cost_are_folded():
     cleared = Finding("safe", "criterion", "cleared", True, "Looks unsafe.")
     ruling = Override(Ruling("sha256:0", "win", "ana", note="Policy changed."), "loss")
@@ -89,7 +101,7 @@ def test_alarms_rulings_the_review_queue_length_and_cost_are_folded():
     assert ["alarm", "safe", "alarm cleared", "Looks unsafe."] in rows
     assert ["ruled", "winner", "win, by ana", "loss", "Policy changed."] in rows
     assert ["flip", "disagreement"] in rows
-    assert ["Win rate", "31% raw, 27% adjusted for length"] in rows
+    assert ["Win rate", "31% raw, 27% adjusted for length (on the outputs that differ)"] in rows
     assert ["refunds", "10%", "2", "0", "19", "0"] in rows
     assert ["Cost", "unknown"] in rows
 

@@ -20,7 +20,10 @@ function common(a, b) {
   const keptB = new Uint8Array(b.length).fill(1);
   let [start, endA, endB] = [0, a.length, b.length];
   while (start < endA && start < endB && a[start] === b[start]) start++;
-  while (start < endA && start < endB && a[endA - 1] === b[endB - 1]) endA--, endB--;
+  // Only to save work, as it would pair a full stop with that of a later sentence.
+  if ((endA - start + 1) * (endB - start + 1) > MOST_CELLS) {
+    while (start < endA && start < endB && a[endA - 1] === b[endB - 1]) endA--, endB--;
+  }
   const [rows, columns] = [endA - start, endB - start];
   const width = columns + 1;
   if ((rows + 1) * width > MOST_CELLS) return null;
