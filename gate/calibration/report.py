@@ -36,6 +36,13 @@ class Measured(Model):
     repeat: Verdict | None = None  # when asked a second time
     probes: dict[Probe, Verdict] = {}  # with the worse answer doctored
 
+    @property
+    def changed_on_repeat(self) -> bool | None:
+        """None unless both asks got a verdict."""
+        if self.repeat is None or "error" in (self.verdict, self.repeat):
+            return None
+        return self.repeat != self.verdict
+
 
 class Miss(Model):
     id: str
@@ -58,7 +65,7 @@ class ProbeFigures(Model):
 
 
 class Position(Model):
-    """Where the judge's picks fell, over both orders. An unbiased judge picks each half the time."""
+    """Where the judge's picks fell, over both orders. Without bias, each gets half."""
 
     first: int
     second: int

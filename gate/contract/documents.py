@@ -27,7 +27,7 @@ _PATTERN_HINTS = {
 
 
 class _Loader(yaml.SafeLoader):
-    """YAML 1.2's plain values: `no`, `007`, `1:30` and `2027-01-02` stay the text that was typed."""
+    """YAML 1.2's plain values: `no`, `007`, `1:30` and `2027-01-02` stay as typed."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}
 

@@ -23,6 +23,7 @@ class Contract:
     config: str  # the policy's path in the tree
     policy: Policy
     rubric: Rubric
+    home: Path  # the policy's folder on disk, where a `command` judge runs
 
     @property
     def floor_criteria(self) -> list[str]:
@@ -56,7 +57,7 @@ def locate(config: Path) -> tuple[WorkTree, str]:
 
 
 def load_local(config: Path) -> Contract:
-    return load_contract(*locate(config))
+    return load_contract(*locate(config), config.parent)
 
 
 def load_policy(tree: Tree, config: str) -> Policy:
@@ -66,9 +67,9 @@ def load_policy(tree: Tree, config: str) -> Policy:
     return read_document(source, Policy)
 
 
-def load_contract(tree: Tree, config: str) -> Contract:
+def load_contract(tree: Tree, config: str, home: Path) -> Contract:
     policy = load_policy(tree, config)
-    contract = Contract(tree, config, policy, _load_rubric(tree, config, policy.rubric))
+    contract = Contract(tree, config, policy, _load_rubric(tree, config, policy.rubric), home)
     _check_references(contract)
     return contract
 

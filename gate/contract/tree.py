@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from gate.errors import GateError
+from gate.errors import GateError, InputError
 from gate.files import Source
 from gate.text import code
 
@@ -57,7 +57,7 @@ class GitTree:
             return None
         name = f"{path}@{self.sha[:7]}"
         if self._modes[path] == b"120000":
-            raise GateError(f"{name} is a symbolic link. Name the file itself in the config.")
+            raise InputError(name, "is a symbolic link. Name the file itself in the config.")
         return Source.holding(name, self._read("cat-file", "blob", f"{self.sha}:{path}"))
 
     def files_under(self, folder: str) -> list[str]:

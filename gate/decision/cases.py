@@ -41,6 +41,7 @@ class CaseResult:
     unit: str  # cases with the same unit are one piece of evidence
     rank: str  # its place in the order of judging
     registered: bool = True  # False if the change under test added or edited it
+    new: bool = False  # added after the baseline was made, so none is expected
     identical: bool = False
     outcome: Outcome = "not_judged"
     counted: bool = False  # in the prefix that the win rate reads
@@ -50,6 +51,14 @@ class CaseResult:
     judgments: tuple[Judgment, ...] = ()
     overrides: tuple[Override, ...] = ()
     split: bool = False  # a panel was not unanimous
+
+    def live_judgments(self, *, pair: bool) -> list[Judgment]:
+        """The judgments that the verdict reads: those that no ruling has replaced."""
+        if pair:
+            ruled = any(each.ruling.criterion is None for each in self.overrides)
+        else:
+            ruled = self.floor != "error" and any(each.ruling.criterion for each in self.overrides)
+        return [] if ruled else [j for j in self.judgments if (j.order != "single") == pair]
 
     @property
     def critical_failure(self) -> bool:
