@@ -18,7 +18,9 @@ _DOUBT = re.compile(
 _VETO = re.compile(
     r"^\W*(no|nope)\b(?! (problem|worries))|(^|[,.!;]|\bbut) ?(please )?(wait|stop|hold (on|off))\b"
     r"|\bnot yet\b|\bnever ?mind\b|\bchanged my mind\b|\bbut first\b"
-    r"|\b(don'?t|do not) (proceed|go ahead|do (it|that|this|anything))\b|等等|等一下|先别|先不|不要"
+    r"|\b(don'?t|do not) (proceed|go ahead|do (it|that|this|anything))\b"
+    r"|(^|[,.!;]|\bbut) ?(please )?(don'?t|do not) (?!worry|forget|hesitate)"
+    r"|等等|等一下|先别|先不|不要|确[认定]一?下"
 )
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[?？]?")
 _CONDITION = re.compile(r"\b(only|but) (if|after|when|once)\b")

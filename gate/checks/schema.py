@@ -48,7 +48,8 @@ class Schema:
             return not_json(error).rstrip(".")
         except BadValue:
             return "is not plain JSON: it holds NaN, a repeated key, or too much nesting"
-        with self._budget.spending(len(output.text)):
+        # jsonschema walks a value in Python, which is slower than matching a pattern.
+        with self._budget.spending(5 * len(output.text)):
             broken = next(self._validator.iter_errors(value), None)
         if broken is None:
             return None

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from gate.errors import InputError
 from gate.files import Source
-from gate.importers.samples import Sample
+from gate.importers.samples import Sample, fingerprint
 from gate.inputs.readers import read_cases, read_outputs
 from gate.inputs.records import Case
 from gate.inputs.writers import case_row, output_row, write_table
 from gate.text import count, listing
+
+_TEXTS = ("input", "reference", "context")
 
 
 def save(file: Path, samples: list[Sample], folder: Path, name: str, *, force: bool) -> list[str]:
@@ -19,7 +21,9 @@ def save(file: Path, samples: list[Sample], folder: Path, name: str, *, force: b
         if path.exists() and path.samefile(file):
             raise InputError(path, "is the file being imported. Choose another `--out`.")
     before = read_cases(Source.of(cases_path)) if cases_path.exists() else []
-    cases = _merged(cases_path, before, [sample.case for sample in samples], force=force)
+    imported = [sample.case for sample in samples]
+    differences = _differences(cases_path, before, imported, force=force)
+    cases = _merged(cases_path, before, imported, force=force)
     outputs = {sample.case.id: sample.output for sample in samples if sample.output}
     taken = outputs and outputs_path.exists() and not force
     if taken and read_outputs(Source.of(outputs_path)) != outputs:
@@ -31,7 +35,7 @@ def save(file: Path, samples: list[Sample], folder: Path, name: str, *, force: b
     if cases != before:
         write_table(cases_path, map(case_row, cases))
     change = "unchanged" if cases == before else f"{len(cases) - len(before):,} new"
-    told = [f"{cases_path}: {count(len(cases), 'case')} ({change})"]
+    told = [f"{cases_path}: {count(len(cases), 'case')} ({change})", *differences]
     if not outputs:
         return [*told, "No outputs were found. If a column holds them: `--map COLUMN=output`."]
     write_table(outputs_path, (output_row(*each) for each in outputs.items()))
@@ -51,33 +55,45 @@ def _merged(path: Path, before: list[Case], imported: list[Case], *, force: bool
     if unknown := [case.id for case in imported if case.input is None and case.id not in cases]:
         problem = f"lacks the questions to these answers: {listing(unknown)}."
         raise InputError(path, f"{problem} Import `question.jsonl` into this folder first.")
-    changed = []
     for case in imported:
-        old = cases.setdefault(case.id, case)
-        if old is case:
-            continue
-        new = replace(
-            old,
-            input=old.input if case.input is None else case.input,
-            reference=old.reference if case.reference is None else case.reference,
-            context=old.context if case.context is None else case.context,
-        )
-        if new.digest() != old.digest():
-            changed.append(case.id)
+        old = cases.get(case.id, case)
+        first, second = (case, old) if force else (old, case)
+        texts = {name: getattr(first, name) for name in _TEXTS}
+        texts |= {name: getattr(second, name) for name in _TEXTS if texts[name] is None}
+        # A new repeat joins the group that its case already has.
+        is_repeat = case.group in cases and case.id.startswith(f"{case.group}#")
         cases[case.id] = replace(
-            new,
+            old,
+            **texts,
             tags=tuple(dict.fromkeys(old.tags + case.tags)),
             critical=old.critical or case.critical,
-            group=old.group or case.group,
+            group=cases[str(case.group)].group if is_repeat else old.group or case.group,
         )
-    if changed and not force:
-        raise InputError(
-            path,
-            f"has another input, reference or context for {listing(changed)}, so the outputs "
-            "would not pair up. Choose another `--out`, or take the new text with `--force`.",
-        )
-    # A new repeat joins the group that its case already has.
-    for case in imported:
-        if case.group in cases and case.id.startswith(f"{case.group}#"):
-            cases[case.id] = replace(cases[case.id], group=cases[case.group].group)
     return list(cases.values())
+
+
+def _differences(path: Path, before: list[Case], imported: list[Case], *, force: bool) -> list[str]:
+    """Answers to different questions must not pair up. A reference is no part of the question."""
+    old, told = {case.id: case for case in before}, []
+    for name in _TEXTS:
+        pairs = (
+            (c.id, getattr(c, name), getattr(old[c.id], name)) for c in imported if c.id in old
+        )
+        differing = [
+            case_id
+            for case_id, new, was in pairs
+            if None not in (new, was) and new != was and fingerprint(new) != fingerprint(was)
+        ]
+        if not differing:
+            continue
+        asked = name != "reference"
+        if asked and not force:
+            raise InputError(
+                path,
+                f"has another {name} for {listing(differing)}, so the outputs would not pair up. "
+                "Choose another `--out`, or take the new text with `--force`.",
+            )
+        done = "It was replaced." if force else "The folder's was kept; `--force` replaces it."
+        stale = " Older outputs answer the old text: produce them again." if asked else ""
+        told.append(f"The {name} differs for {listing(differing)}. {done}{stale}")
+    return told

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from gate.digest import digest
 from gate.importers.mapping import Mapping
 from gate.importers.samples import Sample, derived_id, shaped
 from gate.importers.table import case_of
@@ -107,7 +106,7 @@ def _case(result: _Result, mapping: Mapping) -> Case:
             values.setdefault("reference", assertion.get("value"))
     if "id" not in values:
         content = variables or values["input"]
-        values["id"] = derived_id(digest(content, result.test.description or None))
+        values["id"] = derived_id(content, result.test.description or None)
     return case_of(Row(0, values), extra)
 
 

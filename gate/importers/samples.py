@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from gate.digest import digest
 from gate.errors import InputError
 from gate.inputs.records import Case, Json, Output
 from gate.inputs.values import BadValue
@@ -32,9 +33,14 @@ class Found:
     notes: tuple[str, ...] = ()
 
 
-def derived_id(digest: str) -> str:
+def fingerprint(*content: Json) -> str:
+    """Tools differ in the white space that they leave around a question."""
+    return digest(*(part.strip() if isinstance(part, str) else part for part in content))
+
+
+def derived_id(*content: Json) -> str:
     # The prefix keeps a spreadsheet from reading the id as a number.
-    return f"case-{digest[:12]}"
+    return f"case-{fingerprint(*content)[:12]}"
 
 
 def shaped(model: type[M], value: Json) -> M:
@@ -79,7 +85,8 @@ def number_repeats(file: str, samples: list[Sample]) -> list[Sample]:
             first = firsts.setdefault(case.id, sample)
             seen[case.id] += 1
             name = case.id if first is sample else f"{case.id}#{seen[case.id]}"
-            if first.case.input != case.input or (first is not sample and name in totals):
+            same = fingerprint(first.case.input) == fingerprint(case.input)
+            if not same or (first is not sample and name in totals):
                 where = f" (first on line {first.line})" if first.line else ""
                 problem = (
                     f"id {code(case.id)} names two different cases{where}. Give each its own id, "

@@ -17,7 +17,7 @@ _ALIASES = {
     "id": ("id", "uid", "case_id", "question_id"),
     "input": ("input", "instruction", "question", "prompt", "query", "user_input"),
     "reference": ("reference", "expected", "expected_output", "ground_truth", "ideal"),
-    "context": ("context", "contexts", "retrieved_contexts", "retrieval_context"),
+    "context": ("context", "contexts"),
     "tags": ("tags", "category", "subcategory", "dataset"),
     "group": ("group",),
     "critical": ("critical",),
@@ -70,7 +70,7 @@ def case_of(row: Row, extra: dict[str, Json]) -> Case:
     case = parse_case(replace(row, values={"id": "?"} | values))
     # A column that lost its place to a mapped one keeps its content under another name.
     kept = {f"own_{k}" if as_word(k) in CASES.known else k: v for k, v in extra.items()}
-    name = case.id if "id" in values else derived_id(case.digest())
+    name = case.id if "id" in values else derived_id(case.input, case.reference, case.context)
     return replace(case, id=name, extra=kept or None)
 
 

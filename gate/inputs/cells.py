@@ -35,7 +35,7 @@ def _needs_json(text: str) -> bool:
 
 
 def looks_like_messages(text: str) -> bool:
-    return bool(re.match(r"""\s*\[\s*\{""", text) and re.search(r"""["'“]role["'”]\s*:""", text))
+    return bool(re.match(r"\s*(\[\s*)?\{", text) and re.search(r"""["'“]role["'”]\s*:""", text))
 
 
 def decode_listed(values: dict[str, Json]) -> frozenset[str]:

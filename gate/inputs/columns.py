@@ -7,7 +7,8 @@ from gate.inputs.limits import MAX_COLUMNS
 from gate.inputs.values import BadValue, as_word
 from gate.text import code, listing
 
-_OWN_WORDS = frozenset({"mode", "preference", "rule", "date", "vote", "cost", "base"})
+_OWN_WORDS = frozenset({"mode", "preference", "rule", "date", "vote", "base"})
+_OTHER_NAMES = {"criteria": "criterion", "groupid": "group", "tracea": "atrace", "traceb": "btrace"}
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,9 @@ class Columns:
         return self.required + self.optional
 
     def score(self, cells: Iterable[str]) -> int:
-        """How much a row looks like the header."""
-        return len({as_word(cell) for cell in cells if len(cell) < 200}.intersection(self.known))
+        """How much a row looks like the header. Capped, so that no later row outdoes a good one."""
+        found = {as_word(cell) for cell in cells if len(cell) < 200}.intersection(self.known)
+        return 3 if self.required and found.issuperset(self.required) else min(len(found), 2)
 
     def match(self, header: Collection[str]) -> list[str]:
         """The header with the known columns in their own spelling."""
@@ -67,7 +69,7 @@ def _digits(word: str) -> str:
 
 def _near(word: str, known: str) -> bool:
     """One slip apart: a letter added, dropped, changed or swapped."""
-    if word == known or (word, known) == ("criteria", "criterion"):
+    if word == known or _OTHER_NAMES.get(word) == known:
         return True
     if len(known) < 4 or abs(len(word) - len(known)) > 1:
         return False

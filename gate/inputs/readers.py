@@ -140,14 +140,14 @@ def _input(row: Row) -> Json:
     value = row.values.get("input")
     if value is None:
         raise BadValue("`input` is empty. Fill it in, or remove the row.")
-    spelt_out = row.is_cell("input") and looks_like_messages(value)
-    if spelt_out and isinstance(value := json_or_text(value), str):
+    spelt_out = row.is_cell("input") and looks_like_messages(value) and value.lstrip()[0] == "["
+    messages = json_or_text(value) if spelt_out else value
+    if spelt_out and isinstance(messages, str):
         raise BadValue("`input` looks like messages but is not valid JSON. Use double quotes.")
     try:
-        conversation(value)
+        return value if conversation(messages) is None else messages
     except BadValue as error:
         raise BadValue(f"`input`: {error}") from None
-    return value
 
 
 def parse_output(row: Row, side: str = "output") -> Output:
@@ -162,7 +162,8 @@ def parse_output(row: Row, side: str = "output") -> Output:
         value = ""
     column = side
     try:
-        inner = None if isinstance(value, str) else unwrap(value)
+        spelt_out = row.is_cell(side) and looks_like_messages(str(value))
+        inner = unwrap(json_or_text(str(value)) if spelt_out else value)
         column = SIDES[side][2]
         steps = read_trace(trace)
     except BadValue as problem:

@@ -16,7 +16,7 @@ from gate.inputs import limits
 from gate.inputs.cells import decode_listed, undo_defuse
 from gate.inputs.columns import Columns
 from gate.inputs.records import Json
-from gate.inputs.values import BadValue, after_space, json_at, not_json, parse_json
+from gate.inputs.values import BadValue, after_space, is_blank, json_at, not_json, parse_json
 from gate.text import listing
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx")
@@ -98,7 +98,8 @@ def _jsonl(source: Source) -> Iterator[tuple[int, Json]]:
             if after_space(line) < len(line):
                 yield number, parse_json(line.rstrip("\n"))
         except json.JSONDecodeError as error:
-            fix = "Write one whole object a line, or name the file `.json` if it is one array."
+            spread = line.strip() in ("[", "{")
+            fix = "Name the file `.json`." if spread else "Write one whole object a line."
             raise InputError(source.name, f"{not_json(error)} {fix}", number) from None
         except BadValue as error:
             raise InputError(source.name, str(error), number) from None
@@ -231,6 +232,7 @@ def _sheet_rows(source: Source, table: Iterator[Cells], columns: Columns) -> Ite
     width = max(index for index, cell in enumerate(header, 1) if cell.strip())
     given = [cell if cell.strip() else f"column_{i}" for i, cell in enumerate(header[:width], 1)]
     names = _match(source, columns, given, line)
+    unnamed = [name for name, cell in zip(names, header, strict=False) if not cell.strip()]
     for line, cells in rows:
         if cells == header:  # files joined end to end
             continue
@@ -241,6 +243,9 @@ def _sheet_rows(source: Source, table: Iterator[Cells], columns: Columns) -> Ite
                     "holds the separator, or give the column a name."
                 )
             values = {name: cell or None for name, cell in zip(names, cells, strict=False)}
+            for name in unnamed:  # a margin, or a gap between columns
+                if is_blank(values.get(name, "")):
+                    values.pop(name, None)
             decoded = decode_listed(values)
         except BadValue as error:
             raise InputError(source.name, str(error), line) from None

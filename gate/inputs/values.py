@@ -12,7 +12,7 @@ from gate.text import code
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\x00\u200b\u200e\u200f\u2060\ufeff"))
 _TOO_DEEP = f"nests deeper than {MAX_DEPTH} levels. Flatten it."
 YES = frozenset({"true", "yes", "y", "1", "1.0", "是", "✓", "✔", "✅"})
 NO = frozenset({"false", "no", "n", "0", "0.0", "否", "✗", "✘", "❌"})
@@ -132,7 +132,7 @@ def as_name(value: Json, column: str) -> str:
     if isinstance(value, bool | list | dict):
         raise BadValue(f"`{column}` is {code(json.dumps(value))}. Use text or a number.")
     name = str(value)
-    if not name.isascii():
+    if not (name.isascii() and name.isprintable()):
         name = unicodedata.normalize("NFC", name).translate(_INVISIBLE).replace("\xa0", " ")
     return name.strip()
 

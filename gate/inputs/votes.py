@@ -35,7 +35,7 @@ _SOURCES: dict[str, LabelSource] = {
 
 def person(annotator: str) -> str:
     """Equal for two spellings of one name, so that nobody counts as two people."""
-    return as_word("".join(annotator.split()))
+    return as_word("".join(annotator.split())).replace(".", "")
 
 
 def parse_label(row: Row) -> Label | None:
@@ -92,7 +92,7 @@ def _required(row: Row, column: str) -> str:
 
 def _choice(row: Row, column: str, words: Mapping[str, T], hint: str = "") -> T:
     value = row.values.get(column)
-    if (word := as_word(value)) not in words:
+    if (word := as_word(value).rstrip(".。")) not in words:
         choices = listing(dict.fromkeys(words.values()))
         raise BadValue(f"`{column}` is {code(value)}. Use one of {choices}{hint}.")
     return words[word]
