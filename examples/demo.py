@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import click
@@ -36,12 +37,23 @@ def gate(*arguments):
     return subprocess.run([sys.executable, "-m", "gate", *arguments], cwd=COPY).returncode
 
 
+def aligned(table):
+    """A Markdown table as plain columns."""
+    header, _, *body = (line.strip("|").split("|") for line in table.splitlines())
+    rows = [[cell.strip() for cell in row] for row in (header, *body)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def show_comment(path):
     """The part of the comment that shows before anything is unfolded."""
     click.echo(f"\nThe comment that it would post (in full: {path}):\n")
     visible = path.read_text(encoding="utf-8").partition("<details")[0].strip()
-    for line in visible.splitlines():
-        click.echo(f"  │ {line}")
+    for block in visible.replace("**", "").removeprefix("### ").split("\n\n"):
+        lines = aligned(block) if block.startswith("|") else block.splitlines()
+        for line in lines:
+            click.echo(textwrap.fill(line, 100, initial_indent="  │ ", subsequent_indent="  │ "))
+        click.echo("  │")
 
 
 def main():

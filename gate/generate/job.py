@@ -90,7 +90,9 @@ def _merge(system: SystemSettings | None, flags: dict[str, Json]) -> SystemSetti
         values = {key: values[key] for key in ("concurrency", "timeout_seconds") if key in values}
     flags = dict(flags)
     if "api_key_env" in flags:
-        kind = "http" if "http" in values | flags else "model"
+        kind = next((kind for kind in ("http", "model") if kind in values | flags), None)
+        if kind is None:
+            raise GateError("A command or function reads its own keys. Remove `--api-key-env`.")
         flags[kind] = flags.get(kind, {}) | {"api_key_env": flags.pop("api_key_env")}
     for key, value in flags.items():
         values[key] = (values.get(key) or {}) | value if isinstance(value, dict) else value

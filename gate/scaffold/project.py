@@ -116,6 +116,11 @@ def _new_policy(config: Path, choices: Choices, plan: Plan) -> Policy:
         )
     else:
         plan.notes.append(f"{minimum}, the tightest that {count(size, 'case')} can support.")
+    if not policy.system:
+        plan.notes.append(
+            f"No system is named, so keep {layout.candidate} current yourself: commit it with each "
+            "change, or write it in the workflow."
+        )
     plan.notes.append(
         "The gate starts in advisory mode and blocks nothing. To make it gate, run `gate label` "
         "and `gate calibrate`, then set `mode: gating`."

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import textwrap
 from importlib import metadata
 from pathlib import Path
 
@@ -19,6 +20,16 @@ _PRODUCE = re.compile(
     r"^( *)# Produce the candidate's outputs\.\n.*?(?=^ *# Judge them\.)", re.MULTILINE | re.DOTALL
 )
 _KEYS = re.compile(r"^( *)env:\n *OPENAI_API_KEY: .*\n", re.MULTILINE)
+# Were a `system` added later and never run, old outputs would pass for the new code's.
+_NO_SYSTEM = """\
+# If {candidate} is not committed, add the steps that write it here.
+- name: Check that there is no system to run
+  run: |
+    if grep -q '^system:' {config}; then
+      echo '::error::The policy now has a system. Delete the gate workflows and rerun gate init.'
+      exit 1
+    fi
+"""
 
 
 def installed_from() -> str | None:
@@ -63,7 +74,7 @@ def fitted(stem: str, policy: Policy, config: str, home: str) -> tuple[str, str]
     def produce(found: re.Match[str]) -> str:
         if policy.system:
             return _with_keys(found[0], system_keys(policy))
-        return _without_system(found[0], found[1], beside(config, policy.candidate))
+        return _without_system(found[0], found[1], config, beside(config, policy.candidate))
 
     parts = _PRODUCE.search(text)
     before, after = (text[: parts.start()], text[parts.end() :]) if parts else ("", text)
@@ -86,9 +97,11 @@ def _with_keys(text: str, names: list[str]) -> str:
     return _KEYS.sub(block, text)
 
 
-def _without_system(steps: str, indent: str, candidate: str) -> str:
+def _without_system(steps: str, indent: str, config: str, candidate: str) -> str:
     """The steps for a team that commits its outputs, or produces them in its own way."""
-    note = f"{indent}# If {candidate} is not committed, add the steps that write it here.\n"
+    note = textwrap.indent(
+        _NO_SYSTEM.format(config=shlex.quote(config), candidate=candidate), indent
+    )
     upload = steps.find(f"{indent}- uses: actions/upload-artifact")
     # Only JSONL may be uploaded. With no upload, a fork's committed file is read.
     if upload < 0 or not candidate.endswith(".jsonl"):

@@ -155,6 +155,7 @@ def test_keys_in_the_environment_reach_no_file(team, monkeypatch):
         ({"command": "cat", "prompt": "p.j2"}, [], "`prompt` does nothing with `command`"),
         ({"command": "cat", "trace": "t"}, [], "`trace` needs `output`"),
         ({"command": "cat"}, ["--concurrency=0"], "With these flags, `concurrency`"),
+        ({"command": "cat"}, ["--api-key-env=KEY"], "reads its own keys"),
         ({"command": "cat"}, ["--out=cases.jsonl"], "is not a file of outputs"),
         ({"command": "cat"}, ["--out=gate.yml"], "not a known kind of table"),
         ({"command": "cat"}, ["--out=o.jsonl", "--baseline"], "Give one"),
@@ -165,3 +166,14 @@ def test_mistakes_get_one_message(team, system, flags, message):
     with pytest.raises(GateError, match=message):
         team.generate(*flags)
     assert Path("cases.jsonl").exists() and Path("gate.yml").exists()
+
+
+def test_a_baseline_comes_from_an_older_commits_work_tree(team):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    team.function("def answer(case): return 'old'", concurrency=1)
+    for step in ("init", "add .", "commit -m old", "worktree add --detach ../base HEAD"):
+        subprocess.run([*git, *step.split()], check=True, capture_output=True)
+    team.function("def answer(case): return 'newer'", concurrency=1)
+    team.generate("-c", "../base/gate.yml", "--out", "base.jsonl")
+    team.generate()
+    assert (team.answers("base.jsonl"), team.answers()) == (["old"] * 3, ["newer"] * 3)

@@ -136,6 +136,14 @@ def test_without_a_system_nothing_is_generated():
     assert policy().candidate not in Path(".gitignore").read_text()
 
 
+def test_a_system_added_later_cannot_go_unrun():
+    init()
+    guard = ["bash", "-ec", steps("gate.yml")[-2]["run"]]
+    assert subprocess.run(guard).returncode == 0
+    Path("gate.yml").write_text(Path("gate.yml").read_text() + "system: {command: cat}\n")
+    assert subprocess.run(guard, capture_output=True).returncode == 1
+
+
 def test_a_gate_in_a_subfolder_has_its_own_workflows():
     init("-c", "apps/chat/gate.yml", "--forks", "--python", "app:answer")
     assert policy("apps/chat/gate.yml").cases == "evals/cases.jsonl"
