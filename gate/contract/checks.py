@@ -23,6 +23,9 @@ def _as_typed(value: object) -> object:
 def _valid_pattern(pattern: str) -> str:
     import regex
 
+    # `regex` unrolls a required repeat, at a cost in memory for each round.
+    if regex.search(r"(?<!\\)\{[1-9]\d{5,}(,\d*)?\}", pattern):
+        raise ValueError("repeats something 100,000 times or more. Use a length check for that")
     try:
         regex.compile(pattern)
     except (regex.error, ValueError, OverflowError, RecursionError) as error:

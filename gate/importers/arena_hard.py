@@ -37,7 +37,7 @@ def is_row(values: dict[str, Json]) -> bool:
 def samples(row: Row, mapping: Mapping) -> list[Sample]:
     given = shaped(_Row, row.values)
     name = as_id(given.question_id if given.uid is None else given.uid, "uid")
-    model = given.model or given.model_id
+    model = given.model or given.model_id or None
     if not name:
         raise BadValue("has no `uid`. Export the file again.")
     if given.choices:  # these rows do not repeat the question

@@ -196,6 +196,7 @@ def test_a_system_that_always_crashed_is_no_config_error():
     [
         ("regex", "'(a'", "not a valid regular expression"),
         ("not_regex", '"\\bkey"', "backspace"),
+        ("regex", "'a{100000000}'", "Use a length check"),
         ("contains", "4.10", "Put it in quotes"),
         ("json_schema", "{type: text}", "not a valid JSON Schema at `type`"),
         ("json_schema", "{items: {pattern: '['}}", "not a valid regular expression"),
