@@ -68,7 +68,7 @@ def side(title: str, output: Output) -> Side:
 
 
 def embedded(entries: Iterable[Entry]) -> Iterator[str]:
-    """The first entries as lines of JSON that cannot end the element that holds them."""
+    """The first entries as JSON that cannot end the element that holds them."""
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     room = MOST_CHARACTERS
     for entry in islice(entries, MOST_ENTRIES):

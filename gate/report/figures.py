@@ -110,8 +110,8 @@ def upgrade(report: Report) -> Table:
             code(subject),
             decimal(before.kappa_before[subject]) if subject in before.kappa_before else "n/a",
             decimal(figures.kappa),
-            listing(before.newly_right.get(subject, [])),
-            listing(before.newly_wrong.get(subject, [])),
+            listing(before.newly_right.get(subject, [])) or "none",
+            listing(before.newly_wrong.get(subject, [])) or "none",
         )
         for subject, figures in subjects(report).items()
     ]

@@ -59,12 +59,15 @@ def test_each_judgment_is_one_line_with_its_text_intact(tmp_path):
     assert expected <= set(first)
 
 
-def test_reports_are_streamed(tmp_path):
-    write_reports(make.run([make.case("warm")]), tmp_path)
-    long = "word " * 4000
-    run = make.run([make.case(str(n), "loss", candidate=long, why=long) for n in range(200)])
-    tracemalloc.start()
-    write_reports(run, tmp_path)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < (tmp_path / "report.html").stat().st_size / 4
+def test_memory_does_not_grow_with_the_size_of_the_reports(tmp_path):
+    def peak(cases):
+        long = "word " * 4000
+        run = make.run([make.case(str(n), "loss", candidate=long, why=long) for n in range(cases)])
+        tracemalloc.start()
+        try:
+            write_reports(run, tmp_path)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(300) < 1.5 * peak(100)

@@ -4,12 +4,18 @@ const ROW_HEIGHT = 60; // as in page.css
 const $ = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 
-const entries = $("data").textContent.trim().split("\n").map((line) => JSON.parse(line));
-$("data").remove();
+const entries = [];
 const selects = new Map();
 let kind = null;
 let shown = entries;
 let selected = 0;
+
+function readEntries() {
+  for (const batch of document.querySelectorAll('script[type="application/json"]')) {
+    entries.push(...JSON.parse(batch.textContent));
+    batch.remove();
+  }
+}
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -52,7 +58,7 @@ function addFilters() {
     for (const value of [...counts.keys()].sort()) {
       select.append(new Option(`${name}: ${value} (${number(counts.get(value))})`, value));
     }
-    select.onchange = filter;
+    select.onchange = () => filter();
     selects.set(name, select);
     $("facets").append(select);
   }
@@ -90,7 +96,7 @@ function texts(entry) {
   ];
 }
 
-function filter() {
+function filter(keep = null) {
   const query = $("search").value.trim();
   const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
   const chosen = [...selects].filter(([, select]) => select.selectedIndex > 0);
@@ -103,7 +109,7 @@ function filter() {
   $("reset").hidden = !query && kind === null && !chosen.length;
   $("matches").textContent = `${number(shown.length)} of ${number(entries.length)}`;
   $("rows").style.height = `${shown.length * ROW_HEIGHT}px`;
-  choose(0);
+  choose(shown.indexOf(keep));
 }
 
 // The list draws only the rows in view.
@@ -201,14 +207,18 @@ function onKey(event) {
   action();
 }
 
-const total = Number($("explorer").dataset.total);
-if (entries.length < total) {
-  $("held").textContent = `${number(entries.length)} of ${number(total)}`;
-  $("partial").hidden = false;
-}
-addFilters();
+readEntries();
 filter();
-$("search").oninput = filter;
+$("matches").textContent = "Loading…";
+document.addEventListener("DOMContentLoaded", () => {
+  readEntries();
+  addFilters();
+  filter(shown[selected]);
+  const total = Number($("explorer").dataset.total);
+  $("held").textContent = `${number(entries.length)} of ${number(total)}`;
+  $("partial").hidden = entries.length === total;
+});
+$("search").oninput = () => filter();
 $("diff").onchange = drawDetail;
 $("list").onscroll = window.onresize = drawRows;
 $("list").onkeydown = onListKey;
