@@ -59,7 +59,7 @@ def _read(name: str) -> _Name:
     name = _PACKAGING.sub("", _PREFIX.sub("", name))
     # In `deepseek.r1` the vendor is part of the name; in `anthropic.claude` it is not.
     if cloud := _CLOUD.match(name):
-        vendor, name = cloud[1], name[cloud.end() :]
+        vendor, name = cloud[1], name[cloud.end() :].removesuffix("-v1")
         if vendor in _FAMILY_OF and not any(word in name for word in _FAMILY_OF):
             name = f"{vendor}-{name}"
     snapshot = ""

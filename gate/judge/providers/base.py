@@ -52,8 +52,9 @@ class HttpBackend(ABC):
         )
         try:
             address = urlsplit(settings.base_url or self.own_url(environ))
+            _ = address.port  # checked only when read
         except ValueError:
-            raise GateError("`base_url` is not a valid URL. Correct its host.") from None
+            raise GateError("`base_url` is not a valid URL. Correct its host or port.") from None
         self.host, self.query = address.hostname or "", address.query
         self.official = address.scheme == "https" and bool(re.fullmatch(self.key_hosts, self.host))
         origin = f"{address.scheme}://{address.netloc}"
@@ -136,32 +137,31 @@ class HttpBackend(ABC):
         reason = quoted(answer.refusal or answer.stop, self.secrets)
         match ending:
             case "done":
-                return CallFailed("unreadable", "The reply is empty.", retry=True)
+                return CallFailed("unreadable", "the reply is empty", retry=True)
             case "refused":
-                return CallFailed("refused", f"The model or its filter refused ({reason}).")
+                return CallFailed("refused", f"the model or its filter refused ({reason})")
             case "output_limit":
                 return CallFailed("truncated", self.truncation_advice())
             case "context_limit":
                 return CallFailed(
                     "truncated",
-                    "The reply was truncated: the prompt and the reply filled the model's context. "
-                    "Choose a model with a larger one.",
+                    "the reply was truncated when the context filled; choose a model with more",
                 )
             case "malformed":
-                return CallFailed("unreadable", f"The reply is malformed ({reason}).", retry=True)
+                return CallFailed("unreadable", f"the reply is malformed ({reason})", retry=True)
         if answer.stop:
-            message = f"The reply did not end normally ({reason})."
+            message = f"the reply did not end normally ({reason})"
         else:
             message = (
-                f"The response is not a whole reply in the format of {code(self.settings.provider)}"
-                ". If this goes on, check `base_url`."
+                f"the response is not a whole reply in the format of {code(self.settings.provider)}"
+                "; if this goes on, check `base_url`"
             )
         return CallFailed("unavailable", message, retry=True)
 
     def truncation_advice(self) -> str:
         return (
-            "The reply was truncated at the output limit, which thinking also uses up. "
-            f"Raise `params.{self._limit_field}`."
+            "the reply was truncated at the output limit, which thinking also uses up; "
+            f"raise `params.{self._limit_field}`"
         )
 
 

@@ -83,7 +83,6 @@ class Batches(ABC):
 
     def results(self, files: Iterable[bytes]) -> Results:
         results: Results = {}
-        fatal: JudgeStopped | JudgeChanged | None = None
         lines = [decode(line) for file in files for line in file.splitlines() if line.strip()]
         if lines and not any(text_at(line, "custom_id") for line in lines):
             raise unreadable()
@@ -91,7 +90,7 @@ class Batches(ABC):
             if not (key := text_at(line, "custom_id")):
                 continue
             if (outcome := self.outcome(line)) is None:
-                message = "The batch expired or was cancelled before this request ran."
+                message = "the batch expired or was cancelled before this request ran"
                 results[key] = CallFailed("timeout", message, retry=True)
                 continue
             try:
@@ -99,12 +98,10 @@ class Batches(ABC):
             except CallFailed as failure:
                 results[key] = failure
             except (JudgeStopped, JudgeChanged) as stop:
-                results[key], fatal = CallFailed("unavailable", str(stop)), stop
-        # Replies that were paid for are handed over, whatever became of the others.
-        if fatal and not any(isinstance(result, Reply) for result in results.values()):
-            raise fatal if isinstance(fatal, JudgeChanged) else BatchRejected(str(fatal))
+                # Raising would lose replies that were paid for. A direct call meets the same fault.
+                results[key] = CallFailed("unavailable", str(stop))
         return results
 
 
 def unreadable() -> CallFailed:
-    return CallFailed("unavailable", "The response is not the batch API's.", retry=True)
+    return CallFailed("unavailable", "the response is not the batch API's", retry=True)

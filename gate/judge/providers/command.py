@@ -64,7 +64,7 @@ class Command:
                 start_new_session=True,
             )
         except BlockingIOError:
-            raise CallFailed("unavailable", "Too many processes are running.", retry=True) from None
+            raise CallFailed("unavailable", "too many processes are running", retry=True) from None
         except (OSError, ValueError) as error:
             cause = code(getattr(error, "strerror", None) or error)
             raise JudgeStopped(
@@ -75,13 +75,13 @@ class Command:
             await process.finished.wait()
         finally:
             process.kill()
+            await process.exited.wait()
             transport.close()
-            await process.finished.wait()
         return self._read(process, transport.get_returncode())
 
     def _read(self, process: "_Process", status: int | None) -> Reply:
         if len(process.stdout) > MAX_OUTPUT:
-            raise CallFailed("truncated", f"The command wrote more than {MAX_OUTPUT >> 20} MiB.")
+            raise CallFailed("truncated", f"the command wrote more than {MAX_OUTPUT >> 20} MiB")
         data = decode(bytes(process.stdout))
         wrapped = isinstance(data, dict) and data.keys() <= _ENVELOPE
         if not (wrapped and (isinstance(data.get("text"), str) or text_at(data, "error", "kind"))):
@@ -96,9 +96,9 @@ class Command:
         elif status != 0:
             stderr = redact(process.stderr.decode(errors="replace"), self.secrets)
             last = "".join(f": {quoted(line, ())}" for line in stderr.strip().splitlines()[-1:])
-            failure = CallFailed("unavailable", f"The command exited with {status}{last}.", True)
+            failure = CallFailed("unavailable", f"the command exited with {status}{last}", True)
         elif not (text := text_at(data, "text")).strip():
-            failure = CallFailed("unreadable", "The command wrote no reply.", retry=True)
+            failure = CallFailed("unreadable", "the command wrote no reply", retry=True)
         else:
             return Reply(text, served, usage)
         failure.usage = usage
@@ -106,13 +106,13 @@ class Command:
 
     def _reported(self, error: Json) -> CallFailed:
         kind = text_at(error, "kind")
-        message = f"The command reports {quoted(text_at(error, 'message') or kind, self.secrets)}."
+        said = quoted(text_at(error, "message") or kind, self.secrets)
         if kind == "fatal":
-            raise JudgeStopped(message)
+            raise JudgeStopped(f"The command cannot go on: {said}.")
         wait = dig(error, "retry_after")
         return CallFailed(
             cast("FailureKind", kind) if kind in get_args(FailureKind) else "unavailable",
-            message,
+            f"the command reports {said}",
             retry=kind not in ("refused", "truncated", "too_long"),
             wait=duration(str(wait)) if isinstance(wait, int | float) else None,
         )
@@ -125,7 +125,8 @@ class _Process(asyncio.SubprocessProtocol):
         self._request = request
         self._killed = False
         self.stdout, self.stderr = bytearray(), bytearray()
-        self.finished = asyncio.Event()
+        self.exited = asyncio.Event()
+        self.finished = asyncio.Event()  # and all of its output is read
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.SubprocessTransport", transport)
@@ -144,6 +145,7 @@ class _Process(asyncio.SubprocessProtocol):
 
     def process_exited(self) -> None:
         self.kill()  # a child left behind would hold the pipes open
+        self.exited.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.finished.set()

@@ -9,7 +9,7 @@ from gate.errors import JudgeChanged, JudgeStopped
 from gate.inputs.records import Json
 from gate.judge.call import CallFailed, FailureKind, Response
 from gate.judge.providers.errors import ServerError, read_error
-from gate.judge.providers.params import param_paths
+from gate.judge.providers.params import named_param
 from gate.judge.providers.values import quoted
 from gate.judge.providers.waits import quota_pause, wait_hint
 from gate.text import code, redact
@@ -76,11 +76,11 @@ class Faults:
         words = f"{error.codes[:2000]} {message}".strip().lower()
 
         if re.search(_FILTERED, words):
-            return CallFailed("refused", f"A content filter blocked the request ({said}).")
+            return CallFailed("refused", f"a content filter blocked the request ({said})")
         if error.status == 413 or re.search(_TOO_LONG, words):
-            return CallFailed("too_long", f"The prompt is too long for the model ({said}).")
+            return CallFailed("too_long", f"the prompt is too long for the model ({said})")
         if "json_validate_failed" in words:
-            return CallFailed("unreadable", f"The model broke the schema ({said}).", retry=True)
+            return CallFailed("unreadable", f"the model broke the schema ({said})", retry=True)
         if self._spent(error, words):
             return JudgeStopped(
                 f"The quota or credit for {code(self.model)} is spent ({said}). "
@@ -98,7 +98,7 @@ class Faults:
             wait = error.wait or quota_pause(response.headers) or None
         return CallFailed(
             kinds.get(error.status, "unavailable"),
-            f"The server gave an error ({said}).",
+            said,
             retry=advice == "true" or (advice != "false" and not item_rejected),
             wait=wait,
         )
@@ -124,7 +124,8 @@ class Faults:
                 else "No key was sent: name the variable that holds it in `api_key_env`."
             )
             return JudgeStopped(f"{code(self.url)} refused the key ({said}). {fix}")
-        if status in (400, 422) and (param := self._named_param(error)):
+        param = named_param(self.params, f"{error.param} {error.message[:2000]}")
+        if status in (400, 422) and param:
             return JudgeStopped(
                 f"{code(self.model)} rejects {code(param)} ({said}). Change or remove it."
             )
@@ -149,19 +150,6 @@ class Faults:
             f"{code(self.url)} does not take this request ({said}). "
             "Check `base_url`, with its version such as `/v1`, and `provider`."
         )
-
-    def _named_param(self, error: ServerError) -> str | None:
-        """The user's parameter that the error speaks of, in snake case or camel case."""
-        paths = param_paths(self.params)
-        for text in (error.param, error.message[:2000]):
-            for word in re.findall(r"[a-z0-9]+", text.lower().replace("_", "")):
-                for path in paths:
-                    if word == path.rpartition(".")[2].lower().replace("_", ""):
-                        # `thinking.budget_tokens` blames the child, though the parent comes first.
-                        children = [child for child in paths if child.startswith(f"{path}.")]
-                        named = (one for one in children if one.rpartition(".")[2] in text)
-                        return next(named, path)
-        return None
 
     def _quote(self, said: str) -> str:
         return quoted(said, self.secrets)

@@ -39,7 +39,4 @@ class Ollama(HttpBackend):
         )
 
     def truncation_advice(self) -> str:
-        return (
-            f"{super().truncation_advice()} "
-            "If it was the context that filled, raise `params.options.num_ctx`."
-        )
+        return f"{super().truncation_advice()}, or `params.options.num_ctx` if the context filled"

@@ -1,10 +1,13 @@
 """Joining the user's `params` with the fields that the gate sends."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
 from gate.errors import GateError
 from gate.inputs.records import Json
 from gate.text import code
+
+_COMMON_WORDS = {"type", "mode", "enabled", "only", "order", "provider"}
 
 
 def merge(fields: Mapping[str, Json], params: Mapping[str, Json]) -> dict[str, Json]:
@@ -41,19 +44,31 @@ def refuse_misplaced(params: Mapping[str, Json], section: str) -> None:
     sampling = {"temperature", "topp", "topk", "seed", "stop", "maxtokens", "maxoutputtokens"}
     sampling |= {"maxcompletiontokens", "numctx", "numpredict"}
     for name in params:
-        if name.lower().replace("_", "") in sampling:
+        if _plain(name) in sampling:
             raise GateError(
                 f"This provider does not read {code(f'params.{name}')}. "
                 f"Move it under `params.{section}`, in the provider's own spelling."
             )
 
 
-def param_paths(params: Mapping[str, Json], parent: str = "params") -> list[str]:
-    """Every dotted path, children before their parent."""
-    paths = []
+def named_param(params: Mapping[str, Json], complaint: str) -> str | None:
+    """The path of the first param that a server's complaint names, in snake case or camel case."""
+    paths = dict(_paths(params, "params"))
+    words = re.findall(r"[a-z0-9]+", _plain(complaint))
+    named = [paths[word] for word in words if word in paths and word not in _COMMON_WORDS]
+    if not named:
+        return None
+    # `thinking.budget_tokens` blames the child, though it names the parent first.
+    return next((path for path in named if path.startswith(f"{named[0]}.")), named[0])
+
+
+def _paths(params: Mapping[str, Json], parent: str) -> Iterator[tuple[str, str]]:
     for name, value in params.items():
         if isinstance(value, dict):
-            paths += param_paths(value, f"{parent}.{name}")
+            yield from _paths(value, f"{parent}.{name}")
         if value is not None:
-            paths.append(f"{parent}.{name}")
-    return paths
+            yield _plain(name), f"{parent}.{name}"
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "")
