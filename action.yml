@@ -36,6 +36,9 @@ inputs:
   github-token:
     description: Reads the pull request, and writes the comment and the commit status.
     default: ${{ github.token }}
+  job-status:
+    description: On `failure`, nothing is judged and the old verdict is withdrawn.
+    default: ${{ job.status }}
 
 outputs:
   verdict:
@@ -92,7 +95,7 @@ runs:
         GATE_SHARDS: ${{ inputs.shards }}
         GATE_OUT: ${{ inputs.out }}
         GATE_ENV: ${{ inputs.env }}
-        GATE_JOB_STATUS: ${{ job.status }}
+        GATE_JOB_STATUS: ${{ inputs.job-status }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
       # With exec, a cancellation reaches the gate, which then withdraws its comment.
       run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"

@@ -40,11 +40,13 @@ def command(
     from gate.github.publish import Publisher
     from gate.judge.providers.keys import MissingKey
     from gate.pipeline.setup import Inputs
+    from gate.report.bundle import clear_reports
 
     inputs, job = Inputs(**given), Job(os.environ)
     tree, config = locate(inputs.config)
     publisher = Publisher(job, gate_name(config, tree), pr)
     try:
+        clear_reports(out)
         if change := change_of(job, tree.root, remove_stale_label=True):
             # The base's name, so that a change which renames the gate keeps its comment.
             publisher = Publisher(job, gate_name(config, change.base, tree), None)
@@ -77,7 +79,8 @@ def _run(
     from tempfile import TemporaryDirectory
 
     from gate.cli.steps import merge_and_report, run_and_report
-    from gate.github.artifact import download_candidate
+    from gate.contract.load import locate
+    from gate.github.candidate import fetch_candidate
     from gate.github.runner import annotate
 
     if job.is_release and not (inputs.baseline or inputs.baseline_ref):
@@ -87,8 +90,8 @@ def _run(
             "`baseline`. Otherwise small drops can add up unseen.",
         )
     with TemporaryDirectory() as folder:
-        if job.upstream and not inputs.candidate:
-            candidate = download_candidate(job.api, job.upstream, Path(folder))
+        if change and change.head and not inputs.candidate:
+            candidate = fetch_candidate(job, change.head, locate(inputs.config)[1], Path(folder))
             inputs = replace(inputs, candidate=candidate)
         if shards:
             return merge_and_report(inputs, out, change, [shards])

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gate.contract.tree import GitTree
+from gate.decision.decide import ACCEPT_LABEL
 from gate.errors import GateError
 from gate.github import label
 from gate.github.api import ApiError
@@ -63,7 +64,7 @@ def _accepted(job: Job, remove_stale_label: bool) -> bool:
     if standing in ("stale", "unproven"):
         annotate(
             "warning",
-            f"The label `{label.LABEL}` does not count, as it may be older than the last push. "
+            f"The label `{ACCEPT_LABEL}` does not count, as it may be older than the last push. "
             "If the contract still changes, review it and add the label again.",
         )
     return standing == "valid"

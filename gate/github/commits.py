@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from gate.contract.tree import GitTree, Tree, git
-from gate.errors import GateError
+from gate.errors import GateError, InputError
 from gate.files import Source
 from gate.github.api import Api, ApiError
 from gate.github.records import Sha
@@ -49,7 +49,7 @@ class ApiTree:
             return None
         name = f"{path}@{self._sha[:7]}"
         if entry.mode == "120000":
-            raise GateError(f"{name} is a symbolic link. Name the file itself in the config.")
+            raise InputError(name, "is a symbolic link. Name the file itself in the config.")
         return Source(name, lambda: io.BytesIO(self._blob(entry.sha)))
 
     def files_under(self, folder: str) -> list[str]:

@@ -10,12 +10,12 @@ from urllib.parse import quote
 
 from pydantic import AwareDatetime
 
+from gate.decision.decide import ACCEPT_LABEL
 from gate.github.api import ApiError
 from gate.github.job import Job
 from gate.github.records import Label, Pull
 from gate.model import Model
 
-LABEL = "gate:accept-contract"
 # stale: a push came after it. unproven: nothing shows that it was given for this commit.
 Standing = Literal["absent", "valid", "stale", "unproven"]
 
@@ -57,12 +57,13 @@ def standing(job: Job) -> Standing:
 
 def take_off(job: Job) -> None:
     """Remove a stale label, so that it can be given again. It does not count either way."""
+    url = f"{job.api.repository}/issues/{job.number}/labels/{quote(ACCEPT_LABEL)}"
     with suppress(ApiError):
-        job.api.request("DELETE", f"{job.api.repository}/issues/{job.number}/labels/{quote(LABEL)}")
+        job.api.request("DELETE", url)
 
 
 def _holds(labels: list[Label]) -> bool:
-    return any(label.name.lower() == LABEL for label in labels)
+    return any(label.name.lower() == ACCEPT_LABEL for label in labels)
 
 
 def _added_since_last_push(job: Job, pull: Pull) -> bool | None:

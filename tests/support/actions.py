@@ -110,10 +110,11 @@ class Runner:
         # The image is built already, and no registry may be asked for anything.
         script(
             folder / "bin/docker",
-            f"""case $1 in
+            f"""given=("${{@/#pairwise-gate/{image()}}}")
+            case $1 in
               build) echo {image()} ;;
-              run) exec {shutil.which("docker")} run --pull never "${{@:2}}" ;;
-              login) cat >{folder}/password ;;
+              run) exec {shutil.which("docker")} run --pull never "${{given[@]:1}}" ;;
+              login) cat >/dev/null ;;
               *) echo "$*" >>{folder}/registry ;;
             esac""",
         )
