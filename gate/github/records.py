@@ -21,7 +21,6 @@ class Label(Model):
 
 class Repository(Model):
     full_name: FullName
-    default_branch: str = ""
 
 
 class Branch(Model):

@@ -7,9 +7,7 @@ from typing import Literal
 from gate.text import log_safe, shorten
 
 
-def annotate(
-    level: Literal["error", "warning", "notice"], message: str, **properties: object
-) -> None:
+def annotate(level: Literal["error", "warning"], message: str, **properties: object) -> None:
     listed = ",".join(
         f"{key}={_escape(str(value)).replace(':', '%3A').replace(',', '%2C')}"
         for key, value in {"title": "Pairwise Gate", **properties}.items()

@@ -40,10 +40,10 @@ def team(project, github, runner):
         (project.root / "app.py").write_text(SYSTEM.format(quality))
         github.push(project.root, base)
 
-    def run(name, trigger, event=None, key=KEY, passes=True, **variables):
+    def run(name, trigger, event=None, key=KEY, passes=True):
         workflow = ROOT / f"gate/scaffold/workflows/{name}.yml"
         secrets = {"OPENAI_API_KEY": key}
-        done = runner.run(workflow, trigger, project.root, event, secrets, **variables)
+        done = runner.run(workflow, trigger, project.root, event, secrets)
         assert (done.returncode == 0) == passes, done.stdout
         return done.stdout
 

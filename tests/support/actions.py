@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.support.github import REPOSITORY, TOKEN, git
+from tests.support.github import TOKEN, git
 
 ROOT = Path(__file__).parents[2]
 SOURCES = (
@@ -110,7 +110,8 @@ class Runner:
         # The image is built already, and no registry may be asked for anything.
         script(
             folder / "bin/docker",
-            f"""given=("${{@/#pairwise-gate/{image()}}}")
+            f"""unset DOCKER_HOST
+            given=("${{@/#pairwise-gate/{image()}}}")
             case $1 in
               build) echo {image()} ;;
               run) exec {shutil.which("docker")} run --pull never "${{given[@]:1}}" ;;
@@ -140,12 +141,12 @@ class Runner:
         home.joinpath(*inner).mkdir(parents=True, exist_ok=True)
         home.joinpath(*inner, "action.yml").write_text(yaml.safe_dump(document))
 
-    def run(self, workflow, trigger, origin, event=None, secrets=None, **variables):
+    def run(self, workflow, trigger, origin, event=None, secrets=None):
         """Run a workflow on the commit that `origin` has checked out."""
         (self.folder / "event.json").write_text(json.dumps(event or self.github.event(trigger)))
         sha = git(origin, "rev-parse", "HEAD")
-        variables |= self.github.addresses() | {"STORE": self.folder, "ORIGIN": origin}
-        variables |= {"CHECKOUT": sha, "SHA_REF": sha, "GITHUB_REPOSITORY": REPOSITORY}
+        variables = self.github.addresses() | {"STORE": self.folder, "ORIGIN": origin}
+        variables |= {"CHECKOUT": sha, "SHA_REF": sha}
         command = ["act", trigger, "-W", workflow, "-e", self.folder / "event.json"]
         command += ["-P", "ubuntu-latest=-self-hosted", "--no-skip-checkout", "--no-cache-server"]
         command += ["--action-offline-mode", "--action-cache-path", self.folder / "act"]
@@ -162,6 +163,7 @@ class Runner:
             env={
                 "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}",
                 "HOME": str(self.folder),
+                "DOCKER_HOST": f"unix://{self.folder}/none",  # act itself needs no engine
                 "ACT_DISABLE_VERSION_CHECK": "1",
             },
             stdin=subprocess.DEVNULL,
