@@ -46,7 +46,8 @@ def _laid_out(
     header: list[str], columns: Columns, add: Sequence[Values]
 ) -> tuple[list[str], list[list[str]]]:
     """The columns that the header lacks, and the new rows' cells under the whole header."""
-    names = columns.match([cell.strip() or f"column_{n}" for n, cell in enumerate(header, 1)])
+    given = [cell.strip() or f"column_{n}" for n, cell in enumerate(header, 1)]
+    names = columns.match(given) if header else []
     rows = [to_cells(row) for row in add]
     lacking = list(dict.fromkeys(name for row in rows for name in row if name not in names))
     return lacking, [[row.get(name, "") for name in (*names, *lacking)] for row in rows]
@@ -94,13 +95,16 @@ def _workbook(
         if sheet.sheet_state == "visible"
         for line, cells in enumerate(sheet.iter_rows(values_only=True), 1)
     )
-    header, top, sheet = max(trials, key=lambda trial: columns.score(trial[0]))
+    header, top, sheet = max(
+        trials, key=lambda trial: columns.score(trial[0]), default=([], 1, book.worksheets[0])
+    )
     # Emptied in place: moving rows up would leave merged cells and formats behind.
     for line in drop:
         for old in sheet[line]:
             if old.value is not None:
                 old.value = None
-    last = max(cell.row or 0 for row in sheet.iter_rows() for cell in row if cell.value is not None)
+    filled = (cell.row or 0 for row in sheet.iter_rows() for cell in row if cell.value is not None)
+    last = max(filled, default=top)
     lacking, rows = _laid_out(header, columns, add)
     for line, first, texts in [
         (top, len(header) + 1, lacking),

@@ -15,7 +15,7 @@ from pydantic import Field, ValidationError
 
 from gate.errors import GateError
 from gate.labelling.tasks import Job, Task, Vote
-from gate.labelling.views import example_text, view
+from gate.labelling.views import RULES, example_text, view
 from gate.model import Settings
 
 MAX_BODY_BYTES = 4096
@@ -86,7 +86,7 @@ class PageServer(ThreadingTCPServer):
             "name": contract.policy.name,
             "job": self.job.title,
             "annotator": self.job.annotator,
-            "rubric": rubric | {"examples": examples},
+            "rubric": rubric | {"examples": examples, "rules": RULES},
             "votes": [task.chosen for task in self.tasks],
         }
 

@@ -18,7 +18,7 @@ from gate.files import replacing
 from gate.inputs.tables import suffix_of
 from gate.inputs.writers import write_table
 from gate.labelling.tasks import Job, Task
-from gate.labelling.views import GIVEN, example_text, view
+from gate.labelling.views import GIVEN, RULES, example_text, view
 from gate.text import printable
 
 KEY, ANNOTATOR, VOTE = "key", "annotator", "vote "
@@ -97,7 +97,7 @@ def _parts(text: str) -> list[str]:
 
 
 def _guide(rubric: Rubric) -> Iterator[str]:
-    texts = [_HOW_TO, rubric.guidance, rubric.winner and f"{WINNER}: {rubric.winner}"]
+    texts = [_HOW_TO, RULES, rubric.guidance, rubric.winner and f"{WINNER}: {rubric.winner}"]
     for each in rubric.criteria:
         skip = f"\nSkip: {each.uncertain}" if each.uncertain else ""
         texts.append(f"{each.id}: {each.question}\nPass: {each.pass_}\nFail: {each.fail}{skip}")
@@ -140,7 +140,7 @@ def _write_workbook(
     for column, name in enumerate(header, 1):
         letter = get_column_letter(column)
         sheet.cell(1, column).font = bold
-        sheet.column_dimensions[letter].width = _WIDTH if name in TEXTS else 15
+        sheet.column_dimensions[letter].width = _WIDTH if name in TEXTS else max(15, len(name))
         if name.startswith(VOTE):
             choices = DataValidation(
                 type="list",

@@ -96,8 +96,8 @@ def _task(row: Row, tasks: dict[str, Task]) -> Task:
         text = as_word(str(row.values.get(as_word(column)) or "")[:100])
         if text and not text.startswith(as_word(stamp(column, key))):
             raise BadValue(
-                f"the text under `{column}` is from another row or column, so the vote could go "
-                "to the wrong answer. Undo that move. Sort whole rows only."
+                f"the text under `{column}` was moved or typed over, so the vote could go "
+                "to the wrong answer. Undo that. Sort whole rows only."
             )
     return tasks[key]
 

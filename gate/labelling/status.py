@@ -1,6 +1,6 @@
 """Where labelling stands against the policy's thresholds, and what to do next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -60,15 +60,14 @@ def status(workspace: Workspace) -> list[str]:
             for each in now
         ]
     )
-    votes = list(workspace.labels.records().values())
-    cast = Counter((vote.annotator, vote.role, vote.source) for vote in votes)
-    items = Counter(key[:3] for key in {(v.annotator, v.role, v.source, v.item) for v in votes})
+    voted = defaultdict(list)
+    for vote in workspace.labels.records().values():
+        voted[vote.annotator, vote.role, vote.source].append(vote.item)
     lines.append("")
-    for key, number in sorted(cast.items()):
-        name, role, source = key
-        line = f"{one_line(name)} ({role}, {source}): {count(number, 'vote')}"
+    for (name, role, source), items in sorted(voted.items()):
+        line = f"{one_line(name)} ({role}, {source}): {count(len(items), 'vote')}"
         ignored = "" if source in settings.label_sources else ", not counted (`label_sources`)"
-        lines.append(f"{line} on {count(items[key], 'item')}{ignored}")
+        lines.append(f"{line} on {count(len(set(items)), 'item')}{ignored}")
     if split := sorted({name for each in now for name in each.split}):
         lines.append(f"Split: {listing(split)}")
     if workspace.has_run and (doubts := sum(t.is_open for t in Review(workspace, "").tasks())):
@@ -98,8 +97,7 @@ def _steps(workspace: Workspace, now: list[Standing]) -> Iterator[str]:
     if split:
         yield f"{command('label adjudicate --as NAME')}, to settle {count(split, 'split item')}."
     for each in unmet:
-        failing = each.gold.total() >= settings.min_items
-        if not failing:
+        if each.gold.total() < settings.min_items:
             yield f"{run_first}{command('label sample')}. {_shortfall(workspace, each)}"
         more = f"--pairs {settings.min_items} --singles 0"
         more = more if each.subject == WINNER else f"--pairs 0 --singles {settings.min_items}"

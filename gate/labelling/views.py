@@ -10,6 +10,11 @@ from gate.judge.prompts import seen_of_case
 from gate.text import printable
 
 GIVEN = {"input": "Request", "reference": "Reference", "context": "Context"}
+# The judge's standing orders, in short. People who vote by other ones would not agree with it.
+RULES = (
+    "Length, a confident tone and formatting earn nothing. Two answers tie if they are equally "
+    "good or equally bad, or differ only in wording."
+)
 _STEPS = {
     "system": "System",
     "user": "User",
@@ -80,7 +85,7 @@ def _answer(rubric: Rubric, output: Output) -> list[Block]:
 
 def _blocks(value: Json) -> list[Block]:
     if isinstance(value, list) and value and all(isinstance(part, str) for part in value):
-        return [Block("plain", printable(part), f"{n}") for n, part in enumerate(value, 1)]
+        return [_whole(f"• {part}") for part in value]
     return [_whole(value)]
 
 

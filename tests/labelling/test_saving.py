@@ -96,6 +96,14 @@ def test_a_workbook_keeps_its_title_its_other_sheets_and_the_note_on_a_changed_v
     assert noted[0] == item and noted[2] in "ab"
 
 
+def test_an_empty_workbook_gets_a_header(sampled):
+    openpyxl.Workbook().save(sampled.root / "labels.xlsx")
+    sampled.config["calibration"]["labels"] = "labels.xlsx"
+    with serving(sampled, "first") as voter:
+        voter.vote(0, "winner", "tie").raise_for_status()
+    assert [each.label for each in labels(sampled, "labels.xlsx")] == ["tie"]
+
+
 def test_an_edit_that_would_not_read_back_never_reaches_the_disk(sampled, monkeypatch):
     path = sampled.root / "labels.csv"
     path.write_text(before := f"item,annotator,label\n{sampled.read(ITEMS)[0]['id']},other,a\n")

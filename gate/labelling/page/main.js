@@ -1,6 +1,6 @@
 // Moving through the items, and saving votes.
 
-import { ballot, choicesFor, element, rubricView, taskView } from "./render.js";
+import { ballot, choiceOf, element, rubricView, taskView } from "./render.js";
 
 const $ = (id) => document.getElementById(id);
 const token = location.hash.slice(1); // a fragment is sent to no server and in no referrer
@@ -125,8 +125,8 @@ async function vote(subject, choice) {
   const saved = save(item, subject, choice);
   const subjects = Object.keys(session.votes[item]);
   // Someone who changes a vote goes on to the next criterion, whether it has a vote or not.
-  const next = step.before ? subjects[subjects.indexOf(subject) + 1] : undefined;
-  const following = next ?? openSubject(item);
+  const following = subjects.slice(subjects.indexOf(subject) + 1)
+    .find((id) => step.before || !session.votes[item][id]) ?? openSubject(item);
   marked = following ?? subject;
   busy = !following;
   refresh();
@@ -188,8 +188,7 @@ addEventListener("keydown", (event) => {
   // A held key would vote on every item that follows.
   if (busy || modified || event.repeat || $("help").open) return;
   const key = event.key.toLowerCase();
-  const choice = marked && choicesFor(marked).find(
-    (each, place) => key === each[0].toLowerCase() || key === `${place + 1}`);
+  const choice = marked && choiceOf(marked, key);
   if (choice) vote(marked, choice);
   else if (Object.hasOwn(KEYS, key)) actions[KEYS[key]]();
   else return;

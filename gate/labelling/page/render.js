@@ -33,11 +33,14 @@ export function taskView({ given, answers }, folded) {
 }
 
 const CHOICES = {
-  A: ["A is better", "A"], tie: ["Tie", "T"], B: ["B is better", "B"],
-  pass: ["Pass", "P"], fail: ["Fail", "F"],
+  A: ["A is better", "A", "1"], tie: ["Tie", "T", "3"], B: ["B is better", "B", "2"],
+  pass: ["Pass", "P", "1"], fail: ["Fail", "F", "2"],
 };
 
-export const choicesFor = (subject) => (subject === "winner" ? ["A", "tie", "B"] : ["pass", "fail"]);
+const choicesFor = (subject) => (subject === "winner" ? ["A", "tie", "B"] : ["pass", "fail"]);
+
+export const choiceOf = (subject, key) =>
+  choicesFor(subject).find((choice) => CHOICES[choice].slice(1).includes(key.toUpperCase()));
 
 export function ballot(subject, chosen, withKeys) {
   return choicesFor(subject).map((choice) => {
@@ -48,10 +51,13 @@ export function ballot(subject, chosen, withKeys) {
   });
 }
 
+// A rubric's lines are wrapped for an editor, not for this column.
+const unwrapped = (text) => text?.replace(/\n *(?=[a-z])/g, " ");
+
 export function rubricView(rubric, votes, marked) {
   const pair = "winner" in votes;
   const anchor = (kind, words, text) =>
-    text && element("p", { class: kind }, element("b", {}, `${words} `), text);
+    text && element("p", { class: kind }, element("b", {}, `${words} `), unwrapped(text));
   const criteria = rubric.criteria.filter(({ id }) => pair || id in votes).map((each) =>
     element("section", { class: "criterion", "aria-current": each.id === marked ? "true" : undefined },
       element("h3", {}, each.question),
@@ -60,9 +66,10 @@ export function rubricView(rubric, votes, marked) {
       !pair && ballot(each.id, votes[each.id], false)));
   const note = (title, text) => (text ? [element("h2", {}, title), element("p", {}, text)] : []);
   return [
-    ...note("Picking the winner", pair && rubric.winner),
+    ...note("Picking the winner", pair && unwrapped(rubric.winner)),
     element("h2", {}, "Criteria"), ...criteria,
-    ...note("Guidance", rubric.guidance),
+    ...note("Guidance", unwrapped(rubric.guidance)),
+    ...note("As for the judge", rubric.rules),
     ...rubric.examples.flatMap((text, place) => note(`Example ${place + 1}`, text)),
   ];
 }
