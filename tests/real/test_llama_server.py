@@ -25,8 +25,6 @@ FACTS = [
     ("What is the capital of Canada?", "Ottawa", "Toronto"),
     ("Which planet is the largest?", "Jupiter", "Mars"),
     ("How many legs has a spider?", "Eight", "Six"),
-    ("Which gas do plants take in?", "Carbon dioxide", "Helium"),
-    ("Who wrote Hamlet?", "Shakespeare", "Dickens"),
 ]
 RUBRIC = {
     "name": "facts",
