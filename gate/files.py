@@ -3,7 +3,7 @@
 import io
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +54,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise InputError(path, problem) from error
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str | Iterable[str]) -> None:
+    """Pieces are written as they come, so that a file's size costs no memory."""
+    pieces = [text] if isinstance(text, str) else text
     with replacing(path) as file:
-        file.write(text.encode())
+        # UTF-8 cannot hold half a surrogate pair. Its backslash form is also its JSON escape.
+        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

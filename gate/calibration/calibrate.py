@@ -89,6 +89,7 @@ def calibrate(
         gold=gold_digest(measured),
         items=measured,
         name=contract.policy.name,
+        min_kappa=settings.min_kappa,
         trusted=not reasons,
         reasons=reasons,
         notes=notes,

@@ -6,7 +6,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from gate.calibration.gold import person, resolve
+from gate.calibration.gold import resolve
 from gate.calibration.report import (
     Figures,
     Gold,
@@ -20,6 +20,7 @@ from gate.calibration.report import (
 from gate.contract.load import Contract
 from gate.contract.policy import CalibrationSettings, Probe
 from gate.contract.rubric import WINNER
+from gate.inputs.votes import person
 from gate.stats.agreement import items_to_settle, kappa, kappa_interval
 from gate.stats.evidence import mirrored, single_look_p
 
@@ -132,7 +133,7 @@ def _votes_by_annotator(
     for entry in entries:
         for vote in entry.votes:
             if vote.role == "annotator" and vote.source in settings.label_sources:
-                people[person(vote)][entry.id] = vote.label
+                people[person(vote.annotator)][entry.id] = vote.label
     return list(people.values())
 
 

@@ -12,6 +12,7 @@ from gate.digest import digest
 from gate.errors import InputError
 from gate.inputs.readers import read_items, read_labels
 from gate.inputs.records import Item, Json, Label, as_text
+from gate.inputs.votes import person
 from gate.text import code, count, listing
 
 _FIX = "`gate label` makes it from a run."
@@ -27,15 +28,11 @@ class GoldSet:
 def resolve(votes: Sequence[Vote | Label], settings: CalibrationSettings) -> Gold | None:
     """The adjudicator's label, else the annotators' unanimous one, else None."""
     counted = [vote for vote in votes if vote.source in settings.label_sources]
-    if len({person(vote) for vote in counted}) < settings.min_annotators:
+    if len({person(vote.annotator) for vote in counted}) < settings.min_annotators:
         return None
     deciding = [vote for vote in counted if vote.role == "adjudicator"] or counted
     labels = {vote.label for vote in deciding}
     return labels.pop() if len(labels) == 1 else None
-
-
-def person(vote: Vote | Label) -> str:
-    return _loosely(vote.annotator)
 
 
 def item_digest(item: Item, subject: str) -> str:
@@ -46,7 +43,9 @@ def item_digest(item: Item, subject: str) -> str:
 
 def gold_digest(entries: Iterable[Measured]) -> str:
     def votes(entry: Measured) -> list[tuple[str, ...]]:
-        return sorted((person(each), each.label, each.role, each.source) for each in entry.votes)
+        return sorted(
+            (person(each.annotator), each.label, each.role, each.source) for each in entry.votes
+        )
 
     rows = sorted((each.subject, each.digest, sorted(each.tags), votes(each)) for each in entries)
     return f"sha256:{digest(rows)}"
@@ -76,7 +75,7 @@ def read_gold(contract: Contract) -> GoldSet:
             id=name,
             subject=subject,
             digest=item_digest(item, subject),
-            question=_question(item.case.input),
+            question=question_digest(item.case.input),
             tags=item.case.tags,
             votes=tuple(cast),
         )
@@ -96,7 +95,7 @@ def read_gold(contract: Contract) -> GoldSet:
 
 def refuse_overlap(gold: GoldSet, rubric: Rubric, file: str) -> None:
     """A judge that was shown the right verdict on a question proves nothing by repeating it."""
-    taught = {_question(example.input) for example in rubric.examples}
+    taught = {question_digest(example.input) for example in rubric.examples}
     if shared := sorted({entry.id for entry in gold.entries if entry.question in taught}):
         problem = f"the rubric's examples ask the same question as {listing(shared)}."
         raise InputError(file, f"{problem} Remove those items, or change the examples.")
@@ -113,9 +112,6 @@ def _mismatch(label: Label, item: Item | None, items_file: str) -> str | None:
     return None
 
 
-def _question(asked: Json) -> str:
-    return digest(_loosely(as_text(asked)))[:16]
-
-
-def _loosely(text: str) -> str:
-    return " ".join(text.casefold().split())
+def question_digest(asked: Json) -> str:
+    """Equal for inputs that differ only in letter case or spacing."""
+    return digest(" ".join(as_text(asked).casefold().split()))[:16]

@@ -142,6 +142,7 @@ class Evidence(Header):
 
 class Report(Evidence):
     name: str
+    min_kappa: float
     trusted: bool
     reasons: list[str]
     notes: list[str]

@@ -12,5 +12,9 @@ def select(entries: Sequence[Measured], reports: Sequence[ReportFile], dev: bool
     """The split goes by question, so that no question is on both sides."""
     if dev:
         return [each for each in entries if int(each.question[:8], 16) < DEV_SHARE * 16**8]
-    tuned = {item.question for each in reports if each.dev for item in each.read(Evidence).items}
+    tuned = tuned_questions(reports)
     return [each for each in entries if each.question not in tuned]
+
+
+def tuned_questions(reports: Sequence[ReportFile]) -> set[str]:
+    return {item.question for each in reports if each.dev for item in each.read(Evidence).items}

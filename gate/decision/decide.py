@@ -29,6 +29,7 @@ ACCEPT_LABEL = "gate:accept-contract"
 _PRECEDENCE: tuple[Verdict, ...] = ("untrusted", "fail", "inconclusive", "pass")
 # An open win rate is often only the symptom of one of these.
 _CAUSES = ("budget", "error_rate", "unpaired_rate", "disagreement_rate", "critical")
+_WINS_TO_SUSPECT = 10
 
 
 @dataclass(frozen=True)
@@ -168,14 +169,9 @@ def _notes(evidence: Evidence, pairwise: Pairwise, floor: Floor) -> Iterator[str
 
 def _length_warning(pairwise: Pairwise) -> Iterator[str]:
     length = pairwise.length
-    if not length or not length.ratio or length.adjusted_win_rate is None:
+    if not length or not length.ratio or length.when_longer.wins < _WINS_TO_SUSPECT:
         return
-    longer, shorter = length.when_longer, length.when_shorter
-    wins, pairs = (
-        sum(each.wins + each.ties / 2 for each in (longer, shorter)),
-        sum(each.wins + each.ties + each.losses for each in (longer, shorter)),
-    )
-    if pairs >= 20 and length.ratio > 1.1 and wins / pairs - length.adjusted_win_rate > 0.1:
+    if length.ratio > 1.1 and length.raw_win_rate - length.adjusted_win_rate > 0.1:
         yield (
             f"The wins may be bought with length: the candidate writes {length.ratio:.1f} times as "
             f"much, and at equal length its win rate would be {percent(length.adjusted_win_rate)}."

@@ -47,7 +47,8 @@ class Length(Model):
     ratio: float | None  # the candidate's characters over the baseline's
     when_longer: Tally
     when_shorter: Tally
-    adjusted_win_rate: float | None  # as if the lengths were equal
+    raw_win_rate: float
+    adjusted_win_rate: float  # as if the lengths were equal
 
 
 class Pairwise(Tally):

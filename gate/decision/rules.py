@@ -53,7 +53,7 @@ def win_rate(evidence: Evidence, sample: WinRate) -> Rule:
     if unknown:
         results += f", {unknown} without a verdict"
     if status == "fail" and not evidence.within_limits():
-        status, reason = "inconclusive", "The candidate looks worse, but a limit below is broken."
+        status, reason = "inconclusive", "The candidate looks worse, but the run broke a limit."
     elif status == "fail":
         reason = "The candidate is worse than the baseline."
     elif status == "pass":

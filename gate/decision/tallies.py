@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from gate.decision.cases import CaseResult, Outcome
 from gate.decision.evidence import Evidence
@@ -104,6 +105,7 @@ def _length(judged: Sequence[CaseResult]) -> Length | None:
         ratio=sum(ours for ours, _, _ in rows) / theirs_in_all if theirs_in_all else None,
         when_longer=tally(outcome for ours, theirs, outcome in rows if ours > theirs),
         when_shorter=tally(outcome for ours, theirs, outcome in rows if ours < theirs),
+        raw_win_rate=fmean(SCORES[outcome] for _, _, outcome in rows),
         adjusted_win_rate=at_equal_length(
             (length_gap(ours, theirs), SCORES[outcome]) for ours, theirs, outcome in rows
         ),

@@ -170,10 +170,9 @@ def _find_header(head: list[Cells], columns: Columns) -> tuple[tuple[int, int], 
     return best, scores.index(best) if head else 0
 
 
-def _csv_cells(source: Source, columns: Columns) -> Iterator[Cells]:
+def csv_layout(name: str, head: list[str], columns: Columns) -> tuple[str, int, bool]:
+    """The separator, the number of lines above the header, and whether spaces follow commas."""
     csv.field_size_limit(limits.MAX_ROW_CHARACTERS)
-    lines = _lines(source)
-    head = list(islice(lines, HEADER_ROWS))
 
     def trial(delimiter: str) -> tuple[tuple[int, int], str, int, list[str]]:
         # Line by line, so that a stray quote in a title cannot swallow the header.
@@ -181,12 +180,18 @@ def _csv_cells(source: Source, columns: Columns) -> Iterator[Cells]:
         score, index = _find_header(rows, columns)
         return score, delimiter, index, rows[index][1] if rows else []
 
-    delimiters = "\t,;|" if suffix_of(source.name) == "tsv" else ",;\t|"
+    delimiters = "\t,;|" if suffix_of(name) == "tsv" else ",;\t|"
     _, delimiter, skipped, header = max(
         map(trial, delimiters), key=lambda each: (each[0], -each[2], len(each[3]))
     )
     # Spaces are part of an output, unless the header shows that the file is typed as `a, b`.
-    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    return delimiter, skipped, len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+
+
+def _csv_cells(source: Source, columns: Columns) -> Iterator[Cells]:
+    lines = _lines(source)
+    head = list(islice(lines, HEADER_ROWS))
+    delimiter, skipped, spaced = csv_layout(source.name, head, columns)
     reader = csv.reader(
         chain(head[skipped:], lines), delimiter=delimiter, strict=True, skipinitialspace=spaced
     )

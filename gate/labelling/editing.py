@@ -10,7 +10,7 @@ from gate.errors import InputError
 from gate.files import Source
 from gate.inputs.cells import defuse, to_cells
 from gate.inputs.columns import Columns
-from gate.inputs.tables import HEADER_ROWS, format_of, json_values
+from gate.inputs.tables import HEADER_ROWS, csv_layout, format_of, json_values
 from gate.inputs.writers import Values, json_line
 
 
@@ -27,7 +27,7 @@ def edited(
             return _json(path, content, drop, add)
         case "xlsx":
             return _workbook(path, content, columns, drop, add)
-    return _csv(content, columns, drop, add)
+    return _csv(path, content, columns, drop, add)
 
 
 def _ended(content: bytes) -> bytes:
@@ -53,16 +53,12 @@ def _laid_out(
     return lacking, [[row.get(name, "") for name in (*names, *lacking)] for row in rows]
 
 
-def _csv(content: bytes, columns: Columns, drop: Collection[int], add: Sequence[Values]) -> bytes:
+def _csv(
+    path: Path, content: bytes, columns: Columns, drop: Collection[int], add: Sequence[Values]
+) -> bytes:
     lines = content.splitlines(keepends=True)
     texts = [line.decode("utf-8-sig") for line in lines]
-    trials = (
-        (next(csv.reader([text], delimiter=delimiter), []), at, delimiter)
-        for at, text in enumerate(texts[:HEADER_ROWS])
-        for delimiter in ",;\t|"
-    )
-    cells, top, delimiter = max(trials, key=lambda trial: columns.score(trial[0]))
-    spaced = all(cell.startswith(" ") for cell in cells[1:])
+    delimiter, top, spaced = csv_layout(path.name, texts[:HEADER_ROWS], columns)
     reader = csv.reader(texts[top:], delimiter=delimiter, skipinitialspace=spaced)
     header = next(reader)
     starts = [top + reader.line_num, *(top + reader.line_num for _ in reader)]

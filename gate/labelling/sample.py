@@ -4,11 +4,13 @@ import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 
+from gate.calibration.gold import question_digest
+from gate.calibration.selection import tuned_questions
+from gate.calibration.store import list_reports
 from gate.contract.rubric import WINNER, Rubric
 from gate.decision.cases import CaseResult
 from gate.digest import digest
-from gate.inputs.records import Case, Item, Json, Output, as_text
-from gate.inputs.votes import person
+from gate.inputs.records import Case, Item, Output
 from gate.judge.prompts import seen_of_answer, seen_of_case
 from gate.labelling.gold import outputs_of
 from gate.labelling.status import Standing, standings
@@ -24,11 +26,13 @@ def sample(
 ) -> list[str]:
     """Add items to the policy's table, and say what was added and what is still short."""
     rubric, minimum = workspace.contract.rubric, workspace.settings.min_items
-    taught = {_loosely(example.input) for example in rubric.examples}
+    # Calibration counts no question that the rubric was taught or tuned on.
+    taught = tuned_questions(list_reports(workspace.contract))
+    taught |= {question_digest(example.input) for example in rubric.examples}
     results = [
         result
         for result in workspace.results
-        if not taught or _loosely(result.case.input) not in taught
+        if not taught or question_digest(result.case.input) not in taught
     ]
     with workspace.locked():
         winner, *criteria = standings(workspace)
@@ -117,8 +121,3 @@ def _content(rubric: Rubric, case: Case, outputs: tuple[Output, ...]) -> str:
     """Equal for items that look the same, whichever answer is `a`."""
     answers = sorted(digest(seen_of_answer(rubric, output)) for output in outputs)
     return digest(seen_of_case(rubric, case), answers)
-
-
-def _loosely(asked: Json) -> str:
-    """Calibration refuses gold that asks what one of the rubric's examples asks."""
-    return person(as_text(asked))

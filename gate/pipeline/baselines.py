@@ -16,7 +16,7 @@ from gate.inputs.records import Case, Output
 from gate.pipeline.changes import question, same_content
 from gate.pipeline.registration import Registration
 from gate.pipeline.setup import Change, Inputs
-from gate.text import code
+from gate.text import code, listing
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Baseline:
     outputs: dict[str, Output]  # by case id
     new: set[str] = field(default_factory=set)  # ids of cases that were added after it was made
     changes: list[ContractChange] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def commit_at(root: Path, ref: str, option: str) -> GitTree:
@@ -63,6 +64,11 @@ def find_baseline(
         if refreshed:
             description = f"Refreshed {code(own_path)}. It counts for later changes."
             baseline.changes.append(ContractChange(description=description, free=True))
+        if lacking := baseline.new and baseline.new - read_outputs(refreshed or source).keys():
+            baseline.warnings.append(
+                f"The added cases {listing(sorted(lacking))} have no baseline row. Add their "
+                f"outputs to {code(own_path)}, or later changes will find them unpaired."
+            )
         return baseline
 
     path = named or registration.contract.path(registration.contract.policy.baseline)

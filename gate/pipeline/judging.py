@@ -90,13 +90,13 @@ class Judging:
 
     async def _within_budget(self, ask: Ask, case: CaseResult) -> Record | None:
         try:
-            return await ask(case)
+            record = await ask(case)
         except CapReached as cap:
             self._evidence.cap = str(cap)
             return None
-        finally:
-            self._done += 1
-            self._progress(self._done, self._total, self._judge.budget.calls)
+        self._done += 1
+        self._progress(self._done, self._total, self._judge.budget.calls)
+        return record
 
     async def _pair(self, case: CaseResult) -> Record:
         assert case.baseline is not None

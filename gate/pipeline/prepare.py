@@ -49,6 +49,7 @@ def prepare(inputs: Inputs, change: Change | None) -> Prepared:
     path = inputs.candidate or Path(os.path.relpath(root / own.path(own.policy.candidate)))
     candidate = _read_candidate(path, registration, warnings)
     baseline = find_baseline(inputs, registration, change, path)
+    warnings += baseline.warnings
     _refuse_empty_rules(registration, candidate, baseline)
     cases = _pair(registration, candidate, baseline)
     _run_checks(cases, registration)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from gate.calibration.report import Figures, Measured, Miss, Report
 from gate.contract.rubric import WINNER
+from gate.files import write_text
 from gate.inputs.records import Item
 from gate.report import figures as shown
 from gate.report import markdown as md
 from gate.report.explorer import Entry, Note, Row, bounded, case_fields, embedded, side
 from gate.report.page import render_page
-from gate.report.stream import write_pieces
 from gate.report.table import Table
 from gate.text import code
 
@@ -18,7 +18,7 @@ MOST_ROWS = 200
 
 
 def write_calibration_pages(report: Report, items: Sequence[Item], json_path: Path) -> None:
-    write_pieces(json_path.with_suffix(".md"), [_markdown(report), "\n"])
+    write_text(json_path.with_suffix(".md"), [_markdown(report), "\n"])
     page = render_page(
         "calibration.html",
         report=report,
@@ -26,7 +26,7 @@ def write_calibration_pages(report: Report, items: Sequence[Item], json_path: Pa
         total=sum(len(figures.misses) for figures in shown.subjects(report).values()),
         lines=embedded(_misses(report, items)),
     )
-    write_pieces(json_path.with_suffix(".html"), page)
+    write_text(json_path.with_suffix(".html"), page)
 
 
 def _markdown(report: Report) -> str:

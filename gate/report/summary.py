@@ -120,8 +120,8 @@ def length_tables(result: Result) -> list[Table]:
         return []
     figures: dict[str, str | None] = {
         "Candidate's length": f"{length.ratio:.2f}× the baseline's, where they differ",
-        "Win rate": f"{percent(result.pairwise.win_rate)} raw, "
-        f"{percent(length.adjusted_win_rate)} adjusted for length (on the outputs that differ)",
+        "Win rate where they differ": f"{percent(length.raw_win_rate)} raw, "
+        f"{percent(length.adjusted_win_rate)} adjusted for length",
     }
     split = [("longer", length.when_longer), ("shorter", length.when_shorter)]
     return [facts("", figures), tally_table("", "the candidate is", split)]

@@ -7,11 +7,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gate.decision.result import Floor, Pairwise
+from gate.files import write_text
 from gate.inputs.records import Step
 from gate.report import explorer
 from gate.report.calibration import write_calibration_pages
 from gate.report.run_page import render_run_page
-from gate.report.stream import write_pieces
 from tests.report import builders as make
 from tests.report.builders import EVERYTHING_NASTY, hostile
 from tests.support.browser import open_page
@@ -33,7 +33,7 @@ def visit(tmp_path_factory):
 
         def visit(run=None, file=path, width=1280, scheme="light"):
             if run:
-                write_pieces(file, render_run_page(run))
+                write_text(file, render_run_page(run))
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=scheme)
             page.goto(file.as_uri())

@@ -115,7 +115,13 @@ def run(cases, verdict="fail", **changes):
             min_win_rate=0.4,
             by_criterion={"tone": fewer, "grounded": tally},
             by_tag={"shipping": fewer, "refunds": Tally(wins=2, losses=19, win_rate=0.1)},
-            length=Length(ratio=1.5, when_longer=tally, when_shorter=fewer, adjusted_win_rate=0.27),
+            length=Length(
+                ratio=1.5,
+                when_longer=tally,
+                when_shorter=fewer,
+                raw_win_rate=0.31,
+                adjusted_win_rate=0.27,
+            ),
         ),
         "floor": Floor(
             min_pass_rate=0.9,
@@ -230,6 +236,7 @@ def calibration_report(text="q-7", why="The second is more polite.", **changes):
         "pairwise": winner,
         "criteria": {"grounded": criterion},
         "label_sources": ["synthetic"],
+        "min_kappa": 0.7,
         "judges_tried": 2,
         "upgrade": calibration.Upgrade(
             previous="old.json",

@@ -101,7 +101,7 @@ def test_alarms_rulings_the_review_queue_length_and_cost_are_folded():
     assert ["alarm", "safe", "alarm cleared", "Looks unsafe."] in rows
     assert ["ruled", "winner", "win, by ana", "loss", "Policy changed."] in rows
     assert ["flip", "disagreement"] in rows
-    assert ["Win rate", "31% raw, 27% adjusted for length (on the outputs that differ)"] in rows
+    assert ["Win rate where they differ", "31% raw, 27% adjusted for length"] in rows
     assert ["refunds", "10%", "2", "0", "19", "0"] in rows
     assert ["Cost", "unknown"] in rows
 

@@ -61,6 +61,7 @@ class Says:
     model: str | None = None
     headers: dict = field(default_factory=dict)
     delay: float = 0
+    extra: dict = field(default_factory=dict)  # further fields of the message
 
 
 @dataclass
@@ -171,7 +172,7 @@ class FakeJudge:
         return True
 
     def _completion(self, says, size):
-        message = {"role": "assistant", "content": says.content}
+        message = {"role": "assistant", "content": says.content, **says.extra}
         return {
             "id": "completion",
             "object": "chat.completion",

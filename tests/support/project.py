@@ -17,7 +17,7 @@ from tests.support.judge import answer
 PASS, FAIL, ERROR, INCONCLUSIVE, UNTRUSTED = range(5)
 KEY = "secret-judge-key-1234"
 # The qualities of (candidate, baseline). `=` is identical outputs, and `0` two equally bad ones.
-_PAIRS = {"W": (2, 1), "T": (1, 1), "L": (1, 2), "0": (0, 0)}
+QUALITIES = {"W": (2, 1), "T": (1, 1), "L": (1, 2), "0": (0, 0)}
 
 
 @dataclass
@@ -97,7 +97,7 @@ class Project:
         """One case `c<n>` a letter, with outputs named `x<n>` (candidate) and `y<n>` (baseline)."""
         cases, candidate, baseline = [], [], []
         for n, letter in enumerate(letters):
-            ours, theirs = _PAIRS.get(letter, (1, 1))
+            ours, theirs = QUALITIES.get(letter, (1, 1))
             cases.append({"id": f"c{n}", "input": f"Question {n}?{salt}"})
             baseline.append({"id": f"c{n}", "output": answer(f"y{n}", theirs)})
             changed = {"id": f"c{n}", "output": answer(f"x{n}", ours)}

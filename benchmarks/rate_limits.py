@@ -1,0 +1,82 @@
+"""1,500 calls at 200 ms against a judge that allows 50 a second, by the kind of limiter."""
+
+import math
+import time
+from collections import deque
+
+from benchmarks.common import GATE, calibrated_project, forget, measure, table, write_suite
+from tests.support.judge import Http, fair
+
+RATE, CASES = 50, 750
+
+
+def bucket(size):
+    tokens, last = size, time.monotonic()
+
+    def wait(now):
+        nonlocal tokens, last
+        tokens, last = min(size, tokens + (now - last) * RATE), now
+        if tokens < 1:
+            return (1 - tokens) / RATE
+        tokens -= 1
+        return 0
+
+    return wait
+
+
+def window(sliding):
+    served = deque()
+
+    def wait(now):
+        start = now - 1 if sliding else math.floor(now)
+        while served and served[0] < start:
+            served.popleft()
+        if len(served) >= RATE:
+            return (served[0] if sliding else start) + 1 - now
+        served.append(now)
+        return 0
+
+    return wait
+
+
+HINTS = {
+    "milliseconds": lambda wait: {"retry-after-ms": str(math.ceil(wait * 1000))},
+    "whole seconds": lambda wait: {"retry-after": str(math.ceil(wait))},
+    "none": lambda wait: {},
+}
+LIMITERS = {
+    "bucket of 50": lambda: bucket(RATE),
+    "bucket of 5": lambda: bucket(5),
+    "fixed window": lambda: window(sliding=False),
+    "sliding window": lambda: window(sliding=True),
+}
+
+
+def share_used(project, limiter, hint):
+    served = []
+
+    def decide(asked):
+        now = time.monotonic()
+        if wait := limiter(now):
+            return Http(429, headers=hint(wait))
+        served.append(now)
+        return fair(asked)
+
+    forget(project)
+    project.judge.decide = decide
+    measure(project, GATE, "run", "--exhaustive")
+    assert len(served) == 2 * CASES, "a judgment was lost"
+    # The first burst comes free, so it is left out.
+    used = (len(served) - RATE) / (served[-1] - served[RATE - 1]) / RATE
+    return f"{min(used, 1):.0%} ({len(project.judge.asked) - len(served)} refused)"
+
+
+def main():
+    with calibrated_project() as project:
+        write_suite(project, "WWTTL" * (CASES // 5), 300)
+        project.judge.latency = 0.2
+        rows = (
+            (name, *(share_used(project, make(), hint) for hint in HINTS.values()))
+            for name, make in LIMITERS.items()
+        )
+        table(("limiter", *(f"wait hint: {name}" for name in HINTS)), rows)
