@@ -33,6 +33,7 @@ class ApiError(GateError):
     def __init__(self, problem: str, status: int | None = None, wait: float | None = None) -> None:
         super().__init__(problem)
         self.status, self.wait = status, wait
+        self.refused = status in (403, 404) and wait is None  # for want of a permission
 
 
 @dataclass(frozen=True)

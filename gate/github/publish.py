@@ -80,9 +80,9 @@ class Publisher:
             self._set_status(state, description)
         except ApiError as error:
             # Where the job's own result shows on the commit, the status is there for those who ask.
-            if self._job.upstream or error.status not in (403, 404):
-                fix = "It needs `statuses: write`."
-                annotate("warning", f"The commit status was not set: {error}. {fix}")
+            if self._job.upstream or not error.refused:
+                fix = " It needs `statuses: write`." if error.refused else ""
+                annotate("warning", f"The commit status was not set: {error}.{fix}")
         except GateError:
             pass  # The event is unreadable, which is the error being published.
 
@@ -94,7 +94,7 @@ class Publisher:
             if sticky := self._sticky():
                 sticky.write(markdown, replace_own_commit=replace_own_commit)
         except ApiError as error:
-            fix = " It needs `pull-requests: write`." if error.status in (403, 404) else ""
+            fix = " It needs `pull-requests: write`." if error.refused else ""
             if self._job.trigger == "pull_request" and self._job.from_fork:
                 fix = " A fork's run may not write."
             annotate("warning", f"The comment was not posted: {error}.{fix} See the job summary.")

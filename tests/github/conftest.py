@@ -12,8 +12,7 @@ def github():
 
 @pytest.fixture
 def waits(monkeypatch):
-    """The pauses that the client would have slept. Its timeouts become short."""
+    """The pauses that the client would have slept."""
     slept = []
     monkeypatch.setattr(api, "sleep", slept.append)
-    monkeypatch.setattr(api, "TIMEOUT", 1)
     return slept

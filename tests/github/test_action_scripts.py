@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from gate import __version__
 from tests.support.github import TOKEN
@@ -103,3 +104,11 @@ def test_an_input_stays_one_argument(step):
         "--candidate=my $(files) --pr 1.jsonl",
         "--out=gate-out",
     ]
+
+
+def test_the_manual_lists_every_input_output_and_workflow():
+    action = yaml.safe_load((ACTION / "action.yml").read_text("utf-8"))
+    workflows = [path.name for path in ACTION.glob("gate/scaffold/workflows/*.yml")]
+    manual = (ACTION / "docs/github.md").read_text("utf-8")
+    for name in (*action["inputs"], *action["outputs"], *workflows):
+        assert f"\n| `{name}` |" in manual

@@ -91,7 +91,8 @@ def test_a_comment_deleted_meanwhile_is_made_again(github, write):
 
 @pytest.mark.parametrize("fault", ["hang", "reset", Reply(502, PAGE)], ids=str)
 @pytest.mark.parametrize("lands", [True, False])
-def test_a_post_of_unknown_fate_leaves_one_comment(github, write, fault, lands):
+def test_a_post_of_unknown_fate_leaves_one_comment(github, write, monkeypatch, fault, lands):
+    monkeypatch.setattr(api, "TIMEOUT", 1)
     github.fail("POST .*/comments", fault, times=1, lands=lands)
     write("verdict")
     assert texts(github) == ["verdict"]
