@@ -5,13 +5,15 @@ a message through `code`, and each renderer escapes the rest for its own format.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 # Control and bidirectional characters, and those that UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069"
     "\ud800-\udfff\ufffe\uffff]"
 )
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)(_|$)", re.IGNORECASE)
+_SECRET_LENGTH = 16  # a shorter value, such as `password`, may be a word in an honest output
 
 
 def printable(text: str) -> str:
@@ -54,6 +56,12 @@ def log_safe(text: str) -> str:
     """Text that a CI runner cannot read as a workflow command, wherever it lands in a line."""
     text = printable(text).replace("##[", "## [")
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text)
+
+
+def secrets_in(environ: Mapping[str, str]) -> list[str]:
+    """What to redact from a child process, which can read and print the whole environment."""
+    named = (value for name, value in environ.items() if _SECRET_NAME.search(name))
+    return [value for value in named if len(value) >= _SECRET_LENGTH and not value.startswith("/")]
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:

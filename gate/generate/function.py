@@ -8,7 +8,6 @@ from pathlib import Path
 
 from gate.contract.system import SystemSettings
 from gate.errors import GateError
-from gate.generate.process import Child
 from gate.generate.system import (
     CaseFailed,
     System,
@@ -19,6 +18,7 @@ from gate.generate.system import (
     too_slow,
 )
 from gate.inputs.records import Case, Json, Output
+from gate.process import Child, ChildFailed
 
 _WORKER = str(Path(__file__).with_name("worker.py"))
 _IMPORT_SECONDS = 300
@@ -59,7 +59,7 @@ async def _start(command: list[str], folder: Path) -> Child:
         _returned(await asyncio.wait_for(worker.read_line(), _IMPORT_SECONDS))
     except BaseException as error:
         await worker.close()
-        if not isinstance(error, CaseFailed | TimeoutError):
+        if not isinstance(error, CaseFailed | ChildFailed | TimeoutError):
             raise
         cause = str(error) or f"the import took over {_IMPORT_SECONDS} s"
         raise GateError(
@@ -78,6 +78,6 @@ def _returned(line: bytes) -> Json:
 
 async def _retire(worker: Child) -> None:
     """A moment to flush its logs and traces, then the end."""
-    with suppress(CaseFailed, TimeoutError):
+    with suppress(ChildFailed, TimeoutError):
         await asyncio.wait_for(worker.finish(), _EXIT_SECONDS)
     await worker.close()

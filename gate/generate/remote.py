@@ -118,7 +118,7 @@ async def model_system(
     cases: Sequence[Case],
     environ: Mapping[str, str],
 ) -> AsyncIterator[System]:
-    backend = open_backend(model, environ)
+    backend = open_backend(model, environ, folder)
     user, system = (_template(folder, name) for name in (settings.prompt, settings.system_prompt))
 
     def prompt(case: Case) -> Prompt:

@@ -1,11 +1,8 @@
 """One run of the system over the cases."""
 
-import asyncio
-import re
 import shutil
-import signal
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 
@@ -21,11 +18,10 @@ from gate.generate.system import CaseFailed, System
 from gate.inputs.readers import read_cases
 from gate.inputs.records import Case, Json, Output
 from gate.inputs.writers import output_row, write_table
+from gate.judge import schedule
+from gate.process import ChildFailed
 from gate.report.progress import progress
-from gate.text import count, one_line, redact
-
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)$", re.IGNORECASE)
-_SECRET_LENGTH = 16  # a shorter value, such as `password`, may be a word in an honest output
+from gate.text import count, one_line, redact, secrets_in
 
 
 @dataclass(frozen=True)
@@ -50,10 +46,7 @@ def generate(
             say(f"Not resuming the interrupted run: {reason}.")
         elif journal.outputs:
             say(f"Resuming: {len(journal.outputs):,} of {count(len(cases), 'case')} are done.")
-        try:
-            asyncio.run(_run(job, cases, environ, journal))
-        except asyncio.CancelledError:
-            raise KeyboardInterrupt from None
+        schedule.run(_run(job, cases, environ, journal))
         outputs = {case.id: journal.outputs[case.id] for case in cases}
         errors = {id: output.error for id, output in outputs.items() if output.error is not None}
         if len(errors) == len(cases):
@@ -77,39 +70,23 @@ def _refusal(job: Job, resume: bool | None) -> str | None:
 async def _run(
     job: Job, cases: Sequence[Case], environ: Mapping[str, str], journal: Journal
 ) -> None:
-    # Children have their own process groups, so a signal to ours must be passed on.
-    if this := asyncio.current_task():
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) != signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(number, this.cancel)
     waiting = [case for case in cases if case.id not in journal.outputs]
     resumed = len(journal.outputs)
-    secrets = [
-        value
-        for name, value in environ.items()
-        if _SECRET_NAME.search(name) and len(value) >= _SECRET_LENGTH
-    ]
+    secrets = secrets_in(environ)
 
-    async def work(system: System, queue: Iterator[Case]) -> None:
-        for case in queue:
-            try:
-                output = await system.answer(case)
-            except CaseFailed as failure:
-                output = Output(error=str(failure))
-            journal.add(case.id, _without(secrets, output))
-            update(len(journal.outputs), len(cases), len(journal.outputs) - resumed)
+    async def work(case: Case) -> None:
+        try:
+            output = await system.answer(case)
+        except (CaseFailed, ChildFailed) as failure:
+            output = Output(error=str(failure))
+        journal.add(case.id, _without(secrets, output))
+        update(len(journal.outputs), len(cases), len(journal.outputs) - resumed)
 
     try:
         async with _open(job, waiting, environ) as system:
             secrets += system.secrets
-            queue = iter(waiting)
             with progress("Generating") as update:
-                try:
-                    async with asyncio.TaskGroup() as group:
-                        for _ in range(job.system.concurrency):
-                            group.create_task(work(system, queue))
-                except ExceptionGroup as faults:
-                    raise faults.exceptions[0] from None
+                await schedule.for_each(waiting, work, job.system.concurrency)
     except GateError as error:
         raise GateError(f"The {job.name} cannot run. {redact(str(error), secrets)}") from None
 

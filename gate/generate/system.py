@@ -11,8 +11,6 @@ from gate.inputs.tables import Row
 from gate.inputs.values import BadValue, not_json, parse_json
 from gate.text import code, listing
 
-MAX_REPLY_BYTES = 8 * 2**20
-
 
 class CaseFailed(Exception):
     """The system gave no output for one case."""

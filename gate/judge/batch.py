@@ -12,6 +12,7 @@ from gate.judge.budget import CapReached
 from gate.judge.call import CallFailed, Prompt, Reply
 from gate.judge.connection import HttpConnection
 from gate.judge.panel import Judge
+from gate.judge.providers.batch import BatchRejected
 from gate.judge.providers.registry import open_batch
 from gate.judge.retry import within
 from gate.judge.schedule import together
@@ -84,7 +85,11 @@ class _Queue:
         self._shared.cache.put(self._key, self._batches)
 
     async def _collect(self, batch: str, connection: HttpConnection) -> None:
-        results = await within(REQUEST_SECONDS, self._api.collect(batch, connection))
+        try:
+            results = await within(REQUEST_SECONDS, self._api.collect(batch, connection))
+        except BatchRejected:
+            self._forget(batch)
+            raise
         if results is None:
             return
         for key, outcome in results.items():
@@ -92,5 +97,8 @@ class _Queue:
             if key in self._wanted and isinstance(outcome, Reply):
                 with suppress(CallFailed):
                     self._voter.keep(self._wanted[key], outcome, latency=0)
+        self._forget(batch)
+
+    def _forget(self, batch: str) -> None:
         del self._batches[batch]
         self._shared.cache.put(self._key, self._batches)

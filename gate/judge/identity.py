@@ -16,6 +16,7 @@ from gate.judge.schema import reply_schema
 from gate.model import Model
 from gate.text import code
 
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php")
 _DIGESTS = ("prompts", "rubric", "schema")
 
 
@@ -63,17 +64,18 @@ def _provider(member: Member, home: Path) -> str:
 
         return f"offline {REVISION}"
     if member.command:
-        scripts = [_script(home / word) for word in member.command if not Path(word).is_absolute()]
+        scripts = [_script(home / word) for word in member.command]
         return f"command {json.dumps(member.command)} {digest(scripts)[:16]}"
     return member.provider + (" in JSON mode" if member.response_format == "json_object" else "")
 
 
 def _script(path: Path) -> str | None:
-    """A file that a command names, as it will run. Otherwise a change could rewrite its judge."""
-    with suppress(OSError):
-        # Links and large files are interpreters and weights, which differ between machines.
-        if not path.is_symlink() and path.stat().st_size < 2**20:
-            return path.read_bytes().decode(errors="replace")
+    """A script that a command names, as it will run. Otherwise a change could rewrite its judge."""
+    with suppress(OSError, ValueError):
+        if path.is_file() and path.stat().st_size < 2**22:
+            source = path.read_bytes()
+            if path.suffix in _SCRIPTS or source.startswith(b"#!"):  # binaries differ by machine
+                return source.decode(errors="replace")
     return None
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
@@ -9,12 +10,24 @@ T = TypeVar("T")
 
 
 def run(main: Coroutine[Any, Any, T]) -> T:
-    """`asyncio.run`, with a runner's SIGTERM ending things as tidily as Ctrl-C does."""
-    previous = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    """`asyncio.run`, where every signal to stop ends things as tidily as Ctrl-C does."""
+
+    async def stoppable() -> T:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        for number, handler in handlers.items():
+            if task and handler != signal.SIG_IGN:
+                loop.add_signal_handler(number, task.cancel)
+        return await main
+
+    names = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP)
+    handlers = {number: signal.getsignal(number) for number in names}
     try:
-        return asyncio.run(main)
+        return asyncio.run(stoppable())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 async def together(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:

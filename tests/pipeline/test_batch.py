@@ -60,3 +60,13 @@ def test_a_provider_without_batches_says_so(project):
     project.config |= {"mode": "advisory", "judge": {"provider": "offline", "model": "coverage"}}
     ran = project.run("--batch")
     assert ran.exit == ERROR and "Run without `--batch`" in ran.text
+
+
+@pytest.mark.parametrize("server", [OpenAIBatches], indirect=True)
+def test_a_rejected_batch_is_not_waited_for_again(project, server):
+    errors = {"data": [{"message": "Queue limit reached"}]}
+    server.state = {"status": "failed", "output_file_id": None, "errors": errors}
+    ran = project.run("--batch")
+    assert ran.exit == ERROR and "Queue limit reached" in ran.text
+    server.state = {}
+    assert (project.run("--batch").exit, len(server.batches)) == (PASS, 2)

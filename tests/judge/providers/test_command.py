@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from gate.contract.judge import Member
-from gate.errors import JudgeStopped
+from gate.errors import GateError, JudgeStopped
 from gate.judge.call import CallFailed, Prompt, Reply, Usage
-from gate.judge.models import same_model
 from gate.judge.providers.registry import open_backend
 from tests.support.wires import KEY, PROMPT, SCHEMA
 
@@ -75,16 +74,16 @@ def test_reported_failures(kind, retry):
 def test_what_stops_the_run():
     with pytest.raises(JudgeStopped, match="no licence"):
         printing({"error": {"kind": "fatal", "message": "no licence"}})
-    with pytest.raises(JudgeStopped, match="without a shell"):
+    with pytest.raises(GateError, match="without a shell"):
         run("python judge.py")
 
 
 @pytest.mark.parametrize(
     ("script", "kind", "said"),
     [
-        ('echo {}; echo "bad $SOME_TOKEN" >&2; exit 3', "unavailable", "3: `bad [redacted]`"),
+        ('echo {}; echo "bad $SOME_TOKEN" >&2; exit 3', "unavailable", "3: bad [redacted]"),
         ("true", "unreadable", "no reply"),
-        ("yes", "truncated", "4 MiB"),
+        ("yes", "truncated", "8 MiB"),
     ],
 )
 def test_a_program_that_misbehaves(script, kind, said):
@@ -120,12 +119,3 @@ def test_cancelling_ends_the_program_and_its_children(tmp_path):
 
     asyncio.run(cancel())
     assert all(map(ends, (tmp_path / "pids").read_text().split()))
-
-
-def test_an_edited_script_is_another_served_model(tmp_path):
-    def served(source):
-        (tmp_path / "judge.sh").write_bytes(source)
-        return run("sh", "judge.sh", folder=tmp_path).served_model
-
-    assert served(b"echo A\n") == served(b"echo A\r\n") != served(b"echo B\n")
-    assert same_model(served(b"echo A\n"), "mine")

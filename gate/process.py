@@ -3,36 +3,48 @@
 import asyncio
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
 from gate.errors import GateError
-from gate.generate.system import MAX_REPLY_BYTES, CaseFailed
 from gate.text import code
 
+MAX_REPLY_BYTES = 8 * 2**20
 _STDERR_BYTES = 8_000
 _DRAIN_SECONDS = 2
+
+
+class ChildFailed(Exception):
+    """It ended badly, or wrote too much. The text quotes its standard error, secrets and all."""
 
 
 class Child(asyncio.SubprocessProtocol):
     def __init__(self) -> None:
         self.stdout = bytearray()
         self._stderr = b""
-        self._flooded = False
+        self.flooded = False
         self._news = asyncio.Event()  # a whole line, or the end
         self._exited = asyncio.Event()
         self._closed = asyncio.Event()
 
     @classmethod
-    async def start(cls, command: Sequence[str], folder: Path) -> "Child":
+    async def start(
+        cls, command: Sequence[str], folder: Path, environ: Mapping[str, str] | None = None
+    ) -> "Child":
         loop = asyncio.get_running_loop()
         try:
-            _, child = await loop.subprocess_exec(cls, *command, cwd=folder, start_new_session=True)
+            _, child = await loop.subprocess_exec(
+                cls, *command, cwd=folder, env=environ, start_new_session=True
+            )
+        except BlockingIOError:
+            raise ChildFailed("too many processes are running") from None
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", error)
-            fix = f"Check that it is installed and executable. It runs in {folder}."
+            fix = (
+                f"Check that it is installed and executable. It runs in {folder}, without a shell."
+            )
             raise GateError(f"{code(command[0])} cannot be started ({cause}). {fix}") from None
         return child
 
@@ -44,7 +56,7 @@ class Child(asyncio.SubprocessProtocol):
         if fd == 2:
             self._stderr = (self._stderr + data)[-_STDERR_BYTES:]
         elif len(self.stdout) + len(data) > MAX_REPLY_BYTES:
-            self._flooded = True
+            self.flooded = True
             self._kill()
         else:
             self.stdout += data
@@ -76,12 +88,21 @@ class Child(asyncio.SubprocessProtocol):
         line, self.stdout = bytes(self.stdout), bytearray()
         return line
 
+    async def exchange(self, request: bytes) -> bytes:
+        """All that a child writes for one request. However this ends, the child is gone."""
+        try:
+            self.stdin.write(request + b"\n")
+            await self.finish()
+            return bytes(self.stdout)
+        finally:
+            await self.close()
+
     async def finish(self) -> None:
-        """Close its input and wait for its end. Raises CaseFailed unless that was a success."""
+        """Close its input and wait for its end. Raises ChildFailed unless that was a success."""
         self.stdin.close()
         await self._exited.wait()
         await self.close()
-        if self._flooded or self._transport.get_returncode():
+        if self.flooded or self._transport.get_returncode():
             raise self._failure()
 
     async def close(self) -> None:
@@ -89,21 +110,24 @@ class Child(asyncio.SubprocessProtocol):
         if not self._transport.is_closing():
             if self.stdin.get_write_buffer_size():
                 self.stdin.abort()
-            # A daemon that left the process group may keep the pipes open for ever.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._closed.wait(), _DRAIN_SECONDS)
-            self._transport.close()
+            try:
+                # A daemon that left the process group may keep the pipes open for ever.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._closed.wait(), _DRAIN_SECONDS)
+            finally:
+                await self._exited.wait()  # also when cancelled, or it would stay a zombie
+                self._transport.close()
 
     def _kill(self) -> None:
         if self.running:  # afterwards the group's number may be another's
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._transport.get_pid(), signal.SIGKILL)
 
-    def _failure(self) -> CaseFailed:
-        if self._flooded:
-            return CaseFailed(f"the reply is over {MAX_REPLY_BYTES // 2**20} MiB")
+    def _failure(self) -> ChildFailed:
+        if self.flooded:
+            return ChildFailed(f"the reply is over {MAX_REPLY_BYTES // 2**20} MiB")
         status = self._transport.get_returncode() or 0
         ending = f"killed by signal {-status}" if status < 0 else f"exit code {status}"
         # The cause is usually last, under a traceback.
         last = self._stderr.decode(errors="replace").strip().splitlines()[-3:]
-        return CaseFailed(f"{ending}: {' '.join(last)}" if last else ending)
+        return ChildFailed(f"{ending}: {' '.join(last)}" if last else ending)
