@@ -114,8 +114,12 @@ class Policy(Settings):
     early_stop: bool = True
     """Stop judging once the verdict is known."""
     judge: JudgeSettings
+    """The model that judges."""
     pairwise: PairwiseSettings
+    """The rules for the comparison with the baseline."""
     floor: FloorSettings
+    """The rules that the candidate must meet by itself."""
     calibration: CalibrationSettings = Field(default_factory=CalibrationSettings)
+    """What the judge must show before it may gate."""
     system: SystemSettings | None = None
     """How `gate generate` runs your system. Not part of the contract: a PR may change it."""

@@ -49,6 +49,9 @@ def settings_changes(old: Contract, new: Contract) -> Iterator[ContractChange]:
                 code(values[key], 80) if key in values else "unset" for values in (before, after)
             )
             yield _held(f"{code(key)}: {was} → {now}")
+    if old.policy.system != new.policy.system:
+        description = "`system` changed, and with it how the candidate's outputs are made."
+        yield ContractChange(description=description, free=True)
     if old.rubric != new.rubric:
         parts = (name for name, value in new.rubric if value != getattr(old.rubric, name))
         yield _held(f"The rubric changed in {listing(parts)}.")

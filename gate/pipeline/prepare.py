@@ -44,8 +44,9 @@ def prepare(inputs: Inputs, change: Change | None) -> Prepared:
     change = change or _change_against_ref(inputs, root)
     registration = register(inputs.config, change)
     contract, own = registration.contract, registration.own
-    if change and change.foreign and not inputs.candidate:
-        own = registration.old or own
+    if change and change.head and not inputs.candidate:
+        # The outputs on disk are then the default branch's, and would pass for the change's.
+        raise GateError("This job has not checked out the change. Use `gate ci`, or `--candidate`.")
     path = inputs.candidate or Path(os.path.relpath(root / own.path(own.policy.candidate)))
     candidate = _read_candidate(path, registration, warnings)
     baseline = find_baseline(inputs, registration, change, path)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gate.contract.tree import GitTree
+from gate.errors import GateError
 from gate.pipeline.prepare import prepare
 from gate.pipeline.setup import Change, Inputs
 from tests.support.judge import Http, answer, fair
@@ -47,8 +48,13 @@ def age_reports(team, days):
         path.unlink()
 
 
-def test_comments_line_ends_and_the_system_are_no_change(team):
+def test_a_change_to_the_system_is_free_but_shown(team):
     team.config["system"] = {"command": ["./app"]}
+    ran = review(team)
+    assert ran.exit == PASS and "`system` changed" in team.comment()
+
+
+def test_defaults_and_line_ends_are_no_change(team):
     team.config["early_stop"] = True  # the default, spelt out
     for path in [
         team.root / "cases.jsonl",
@@ -284,7 +290,10 @@ def test_the_label_does_not_let_a_fork_choose_the_judge(team, monkeypatch):
     base, head = GitTree(team.root, team.base), GitTree(team.root, team.commit())
     monkeypatch.chdir(team.root)
     change = Change(base, base.sha, head.sha, accepted=True, head=head, foreign=True)
-    policy = prepare(Inputs(team.root / "gate.yml"), change).contract.policy
+    with pytest.raises(GateError, match="has not checked out the change"):
+        prepare(Inputs(team.root / "gate.yml"), change)
+    inputs = Inputs(team.root / "gate.yml", candidate=team.root / "candidate.jsonl")
+    policy = prepare(inputs, change).contract.policy
     assert (policy.judge.base_url, policy.pairwise.min_win_rate) == (team.judge.url, 0.3)
 
 
