@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from gate.cli import options
 from gate.text import log_safe
@@ -50,9 +51,12 @@ def command(
 
     On a terminal, it asks for what the flags leave open.
     """
-    from gate.scaffold.project import Choices, initialise
+    from gate.scaffold.project import Choices, initialise, refuse_nesting
     from gate.scaffold.workflow import FORKS, STANDARD
 
+    named = click.get_current_context().get_parameter_source("config") != ParameterSource.DEFAULT
+    if not named and not config.exists():
+        refuse_nesting(config)
     given = {key: value for key, value in flags.items() if value is not None}
     if sys.stdin and sys.stdin.isatty() and not yes and not config.exists():
         _ask(given, config.parent)

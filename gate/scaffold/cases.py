@@ -7,9 +7,7 @@ from pathlib import Path
 from gate.inputs.tables import FORMATS, suffix_of
 
 _DEPTH = 4
-_NAME = re.compile(
-    r"(.*[-_.])?(test[-_]?)?cases|evals?([-_]?set)?|golden([-_]?set)?", re.IGNORECASE
-)
+_NAME = re.compile(r"(.*[-_. ])?(test)?cases|(evals?|golden)([-_ ]?set)?", re.IGNORECASE)
 _FOREIGN = re.compile(r"\..*|node_modules|site-packages|venv|vendor|build|dist|gate-out")
 
 # The question, the passage that settles it, the required points, and an answer.

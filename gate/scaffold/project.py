@@ -11,7 +11,7 @@ from gate.contract.documents import read_document
 from gate.contract.load import builtin_rubrics, load_policy, locate
 from gate.contract.policy import Policy
 from gate.contract.rubric import Rubric
-from gate.contract.tree import git
+from gate.contract.tree import git, repository_root
 from gate.errors import GateError, InputError
 from gate.files import Source, write_text
 from gate.inputs.readers import read_cases
@@ -47,6 +47,18 @@ class Choices:
 class Plan:
     files: dict[Path, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+
+def refuse_nesting(config: Path) -> None:
+    """Someone who is only in the wrong folder must not get a second gate and its workflows."""
+    here = config.parent.resolve()
+    root = repository_root(here)
+    for folder in here.parents:
+        if folder.is_relative_to(root) and (found := folder / config.name).is_file():
+            raise GateError(
+                f"{os.path.relpath(found)} exists, so run the gate from its folder. "
+                f"To start a second gate here, add `-c {config}`."
+            )
 
 
 def initialise(
@@ -116,6 +128,12 @@ def _new_policy(config: Path, choices: Choices, plan: Plan) -> Policy:
         )
     else:
         plan.notes.append(f"{minimum}, the tightest that {count(size, 'case')} can support.")
+    extra = dict.fromkeys(column for case in cases for column in case.extra or ())
+    if extra and all(case.reference is None for case in cases):
+        plan.notes.append(
+            f"Your system gets these columns, and the judge does not: {listing(extra)}. "
+            "If one holds the expected answer, rename it to `reference`."
+        )
     if not policy.system:
         plan.notes.append(
             f"No system is named, so keep {layout.candidate} current yourself: commit it with each "
@@ -123,7 +141,7 @@ def _new_policy(config: Path, choices: Choices, plan: Plan) -> Policy:
         )
     plan.notes.append(
         "The gate starts in advisory mode and blocks nothing. To make it gate, run `gate label` "
-        "and `gate calibrate`, then set `mode: gating`."
+        "and `gate calibrate`, then remove `mode: advisory`."
     )
     return policy
 
@@ -149,7 +167,8 @@ def _add_starter(layout: Layout, with_outputs: bool, plan: Plan) -> None:
     for path, rows in tables.items():
         plan.files[path] = b"".join(map(json_line, rows)).decode()
     plan.notes.append(
-        f"No cases file was found, so {layout.cases} holds made-up ones. Replace them with yours."
+        f"No cases file was found, so {layout.cases} holds made-up ones. Replace them with yours, "
+        f"or name your file under `cases` in {layout.config}."
     )
 
 
@@ -159,6 +178,7 @@ def _ignore(config: Path, policy: Policy, plan: Plan) -> None:
         entries.append(f"/{policy.candidate}")
     path = config.with_name(".gitignore")
     if not path.exists():
+        entries += ["__pycache__/"] if policy.system and policy.system.python else []
         plan.files[path] = "".join(f"{entry}\n" for entry in entries)
     elif missing := [e for e in entries if not git(path.parent, "check-ignore", e.lstrip("/"))]:
         plan.notes.append(f"Add to {path}: {listing(missing)}.")

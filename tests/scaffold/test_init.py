@@ -87,6 +87,31 @@ def test_it_finds_the_teams_files_and_sizes_the_margin():
     assert load_local(Path("gate.yml")).rubric.name == "grounded"
 
 
+@pytest.mark.parametrize("name", ["Test Cases.csv", "testcases.csv", "Golden set.csv"])
+def test_it_finds_a_spreadsheet_by_its_everyday_name(name):
+    Path(name).write_text("id,input\n1,Hello?\n")
+    init()
+    assert policy().cases == name
+
+
+@pytest.mark.parametrize(("columns", "warned"), [({}, True), ({"reference": "Yes."}, False)])
+def test_it_points_out_answers_that_would_reach_the_system(columns, warned):
+    write_cases("cases.jsonl", 3, expected="Yes.", **columns)
+    assert ("the judge does not: `expected`" in init()) == warned
+
+
+def test_a_second_gate_below_the_first_must_be_asked_for(monkeypatch):
+    init()
+    before, root = files(), Path.cwd()
+    monkeypatch.chdir("evals")
+    with pytest.raises(GateError, match=r"\.\./gate\.yml exists"):
+        init()
+    monkeypatch.chdir(root)
+    assert files() == before
+    monkeypatch.chdir("evals")
+    assert "created  gate.yml" in init("-c", "gate.yml")
+
+
 def test_a_group_counts_once():
     write_cases("cases.jsonl", 400, group="same")
     assert "1 case is too small" in init()
