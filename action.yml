@@ -61,8 +61,6 @@ runs:
       id: prepare
       shell: bash
       env:
-        GATE_ACTION_REPOSITORY: ${{ github.action_repository }}
-        GATE_ACTION_REF: ${{ github.action_ref }}
         GATE_IMAGE: ${{ inputs.image }}
         GATE_CONFIG: ${{ inputs.config }}
         GATE_COMMAND: ${{ inputs.command }}

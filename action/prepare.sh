@@ -8,12 +8,16 @@ slug() { printf %s "$1" | tr -cs 'A-Za-z0-9' -; }
 # The image that was published from this very code, if there can be one.
 published() {
   # On another server the Action's name says nothing of who owns that name on ghcr.io.
-  [[ $GATE_ACTION_REPOSITORY && $GITHUB_SERVER_URL == https://github.com ]] || return 0
-  local name=ghcr.io/${GATE_ACTION_REPOSITORY,,}
-  if [[ $GATE_ACTION_REF =~ ^v[0-9.]+$ ]]; then
+  [[ $GITHUB_SERVER_URL == https://github.com ]] || return 0
+  # The image is for x64. Docker would pull it on ARM too, and then fail to run it.
+  [[ $RUNNER_ARCH == X64 ]] || return 0
+  # Inside another composite action, `github.action_repository` can name that one.
+  [[ $GITHUB_ACTION_PATH =~ /_actions/([^/]+/[^/]+)/([^/]+)/?$ ]] || return 0
+  local name=ghcr.io/${BASH_REMATCH[1],,} ref=${BASH_REMATCH[2]}
+  if [[ $ref =~ ^v[0-9.]+$ ]]; then
     echo "$name:$(sed -n 's/^__version__ = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/gate/__init__.py")"
-  elif [[ $GATE_ACTION_REF =~ ^[0-9a-f]{40}$ ]]; then
-    echo "$name:sha-$GATE_ACTION_REF"
+  elif [[ $ref =~ ^[0-9a-f]{40}$ ]]; then
+    echo "$name:sha-$ref"
   fi
 }
 

@@ -25,18 +25,21 @@ def step(github, tmp_path):
     (tmp_path / "docker").write_text(DOCKER)
     (tmp_path / "docker").chmod(0o755)
 
-    def step(script, **variables):
+    def step(script, at="_actions/Acme/Gate/v0", **variables):
+        home = tmp_path / at
+        if not home.exists():
+            home.parent.mkdir(parents=True, exist_ok=True)
+            home.symlink_to(ACTION)
         (tmp_path / "asked").write_text("")
         environ = github.environ(tmp_path) | {f"GATE_{name}": "" for name in INPUTS.split()}
         environ |= {
             "PATH": f"{tmp_path}:{os.environ['PATH']}",
             "PULL": "0",
             "RUNNER_OS": "Linux",
-            "GITHUB_ACTION_PATH": str(ACTION),
+            "RUNNER_ARCH": "X64",
+            "GITHUB_ACTION_PATH": str(home),
             "GITHUB_WORKSPACE": str(tmp_path),
             "GITHUB_SERVER_URL": "https://github.com",
-            "GATE_ACTION_REPOSITORY": "Acme/Gate",
-            "GATE_ACTION_REF": "v0",
             "GATE_CONFIG": "gate.yml",
             "GATE_COMMAND": "ci",
             "GATE_ARTIFACT": "auto",
@@ -58,11 +61,12 @@ def step(github, tmp_path):
     ("variables", "image"),
     [
         ({}, f"ghcr.io/acme/gate:{__version__}"),
-        ({"GATE_ACTION_REF": "a" * 40}, "ghcr.io/acme/gate:sha-" + "a" * 40),
+        ({"at": "_actions/Acme/Gate/" + "a" * 40}, "ghcr.io/acme/gate:sha-" + "a" * 40),
         ({"GATE_IMAGE": "ours"}, "ours"),
         ({"PULL": "1"}, "built"),
-        ({"GATE_ACTION_REF": "v2-draft"}, "built"),
-        ({"GATE_ACTION_REPOSITORY": ""}, "built"),
+        ({"at": "_actions/Acme/Gate/v2-draft"}, "built"),
+        ({"at": "a/checkout/of/v0"}, "built"),
+        ({"RUNNER_ARCH": "ARM64"}, "built"),
         ({"GITHUB_SERVER_URL": "https://git.example.invalid"}, "built"),
     ],
 )

@@ -3,13 +3,14 @@ name: Gate fork outputs
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, labeled, unlabeled, edited] # edited: a new target branch
 
 permissions: {}
 
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: true
+  # Only a new commit cancels: a cancelled run on the same commit can block its merge.
+  cancel-in-progress: ${{ github.event.action == 'synchronize' && github.run_attempt == '1' }}
 
 jobs:
   outputs:

@@ -27,7 +27,11 @@ jobs:
         id: last
         run: |
           tag=$(git describe --tags --abbrev=0 --match 'v*' --exclude '*-*' HEAD^ || true)
+          # A release from before the gate has no baseline. The gate then warns, and uses today's.
+          git cat-file -e "$tag:$config" || tag=
           echo "tag=$tag" >>"$GITHUB_OUTPUT"
+        env:
+          config: gate.yml
       # Produce the candidate's outputs.
       - uses: actions/setup-python@v6
         with:

@@ -3,7 +3,7 @@ name: Gate
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, labeled, unlabeled, edited] # edited: a new target branch
   merge_group:
   push:
     branches: [main, master] # fills the judge cache that every pull request reads
@@ -12,7 +12,8 @@ permissions: {}
 
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+  # Only a new commit cancels: a cancelled run on the same commit can block its merge.
+  cancel-in-progress: ${{ github.event.action == 'synchronize' && github.run_attempt == '1' }}
 
 jobs:
   gate:
