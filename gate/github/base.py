@@ -1,6 +1,5 @@
 """Finding the base and the head of each kind of event."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from gate.contract.tree import GitTree
@@ -8,7 +7,7 @@ from gate.decision.decide import ACCEPT_LABEL
 from gate.errors import GateError
 from gate.github import label
 from gate.github.api import ApiError
-from gate.github.commits import ApiTree, parents_of, tree_of
+from gate.github.commits import ApiTree, commit_of, tree_of
 from gate.github.job import Job
 from gate.github.records import Pull
 from gate.github.runner import annotate
@@ -21,7 +20,7 @@ def change_of(job: Job, root: Path, remove_stale_label: bool = False) -> Change 
         base = group.base_sha
     elif job.upstream and job.pull:
         base, merged = _merge(job, root, job.pull, job.pull.merge_commit_sha)
-        head, foreign = ApiTree(job.api, merged), True
+        head, foreign = ApiTree(job.api, root, merged), True
     elif pull := job.event.pull_request:
         local = GitTree.find(root, "HEAD")
         checked_out = local.sha if local else None
@@ -31,7 +30,7 @@ def change_of(job: Job, root: Path, remove_stale_label: bool = False) -> Change 
             base, merged = _merge(job, root, pull, checked_out, (job.pull or pull).merge_commit_sha)
             # Here the default checkout is the default branch, which holds nothing of the change.
             if checked_out not in (merged, pull.head.sha):
-                head = ApiTree(job.api, merged)
+                head = ApiTree(job.api, root, merged)
             foreign = job.from_fork
     else:
         return None
@@ -48,10 +47,20 @@ def change_of(job: Job, root: Path, remove_stale_label: bool = False) -> Change 
 def _merge(job: Job, root: Path, pull: Pull, *merges: str | None) -> tuple[str, str]:
     """The true base and the commit that merges the head into it. An event's base can lag."""
     for merge in dict.fromkeys(filter(None, merges)):
-        with suppress(ApiError):
-            parents = parents_of(job.api, root, merge)
-            if parents[1:] == [pull.head.sha]:
-                return parents[0], merge
+        try:
+            commit = commit_of(job.api, root, merge)
+        except ApiError:
+            continue
+        parents = [parent.sha for parent in commit.parents]
+        if parents[1:] != [pull.head.sha]:
+            continue
+        # GitHub can keep the merge into the old target, whose contract may be laxer or absent.
+        if job.retargeted_since(commit.committer.date):
+            raise GateError(
+                "The pull request's target branch changed after GitHub merged it for this run. "
+                "Update the branch, or push any commit."
+            )
+        return parents[0], merge
     if pull.base is None:
         raise GateError(f"GitHub names no base for pull request {pull.number}. Run again.")
     return pull.base.sha, pull.head.sha
@@ -64,7 +73,7 @@ def _accepted(job: Job, remove_stale_label: bool) -> bool:
     if standing in ("stale", "unproven"):
         annotate(
             "warning",
-            f"The label `{ACCEPT_LABEL}` does not count, as it may be older than the last push. "
-            "If the contract still changes, review it and add the label again.",
+            f"The label `{ACCEPT_LABEL}` does not count, as it may be older than the last push or "
+            "change of target. If the contract still changes, review it and add the label again.",
         )
     return standing == "valid"

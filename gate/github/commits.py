@@ -3,8 +3,11 @@
 import hashlib
 import io
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+
+from pydantic import AwareDatetime
 
 from gate.contract.tree import GitTree, Tree, git
 from gate.errors import GateError, InputError
@@ -19,8 +22,13 @@ class Parent(Model):
     sha: Sha
 
 
+class Committer(Model):
+    date: AwareDatetime
+
+
 class Commit(Model):
     parents: list[Parent]
+    committer: Committer
 
 
 class Entry(Model):
@@ -38,10 +46,12 @@ class Listing(Model):
 class ApiTree:
     """Only a listing that was read says that a file is absent: a 404 may mean no access."""
 
-    def __init__(self, api: Api, sha: str) -> None:
-        self._api, self._sha = api, sha
+    def __init__(self, api: Api, root: Path, sha: str) -> None:
+        self._api, self._root, self._sha = api, root, sha
         self._listing, self._blob = cache(self._read_listing), cache(self._read_blob)
-        self._children(sha)
+        # A job has 1,000 requests an hour, so the whole tree is listed at once where it fits.
+        whole = self._listing(sha, True)
+        self._entries = None if whole.truncated else {entry.path: entry for entry in whole.tree}
 
     def file(self, path: str) -> Source | None:
         entry = self._find(path)
@@ -59,6 +69,8 @@ class ApiTree:
         return sorted(self._walk(entry.sha, f"{folder}/")) if entry and entry.type == "tree" else []
 
     def _find(self, path: str) -> Entry | None:
+        if self._entries is not None:
+            return self._entries.get(path)
         folder, _, name = path.rpartition("/")
         sha = self._sha
         if folder:
@@ -90,6 +102,9 @@ class ApiTree:
             raise self._unreadable(error) from error
 
     def _read_blob(self, sha: str) -> bytes:
+        # The checkout has every file that the two commits share.
+        if (content := git(self._root, "cat-file", "blob", sha)) is not None:
+            return content
         try:
             url = f"{self._api.repository}/git/blobs/{sha}"
             content = self._api.download(url, accept="application/vnd.github.raw+json")
@@ -110,16 +125,19 @@ class ApiTree:
 
 
 def tree_of(api: Api, root: Path, sha: str) -> Tree:
-    return GitTree.find(root, sha) or _fetched(root, sha) or ApiTree(api, sha)
+    return GitTree.find(root, sha) or _fetched(root, sha) or ApiTree(api, root, sha)
 
 
-def parents_of(api: Api, root: Path, sha: str) -> list[str]:
+def commit_of(api: Api, root: Path, sha: str) -> Commit:
     # A shallow clone hides the parents from `git log`, but the commit itself still names them.
-    if commit := git(root, "cat-file", "commit", sha):
-        header = commit.partition(b"\n\n")[0].splitlines()
-        return [line.split()[1].decode() for line in header if line.startswith(b"parent ")]
-    found = api.get(f"{api.repository}/git/commits/{sha}", Commit)
-    return [parent.sha for parent in found.parents]
+    if not (content := git(root, "cat-file", "commit", sha)):
+        return api.get(f"{api.repository}/git/commits/{sha}", Commit)
+    header = [line.split(b" ") for line in content.partition(b"\n\n")[0].splitlines()]
+    seconds = next(int(words[-2]) for words in header if words[0] == b"committer")
+    return Commit(
+        parents=[Parent(sha=words[1].decode()) for words in header if words[0] == b"parent"],
+        committer=Committer(date=datetime.fromtimestamp(seconds, UTC)),
+    )
 
 
 def _fetched(root: Path, sha: str) -> GitTree | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 from gate.errors import GateError, InputError
 from gate.files import Source
 from gate.github.api import Api, ApiError
-from gate.github.records import Event, Pull, WorkflowRun
+from gate.github.records import Event, IssueEvent, Pull, WorkflowRun
 from gate.text import code
 
 
@@ -70,6 +71,23 @@ class Job:
             if self.number:
                 return self.api.get(f"{self.api.repository}/pulls/{self.number}", Pull)
         return None
+
+    @cached_property
+    def history(self) -> list[IssueEvent] | None:
+        """What was done to the pull request. None if that cannot be read."""
+        url = f"{self.api.repository}/issues/{self.number}/events"
+        try:
+            return self.api.pages(url, list[IssueEvent])
+        except ApiError as error:
+            # Whoever may read the pull request may read this, so the server keeps no history.
+            return [] if error.status == 404 and self.pull else None
+
+    def retargeted_since(self, moment: datetime) -> bool:
+        return any(
+            each.event in ("base_ref_changed", "automatic_base_change_succeeded")
+            and each.created_at > moment
+            for each in self.history or ()
+        )
 
     @property
     def from_fork(self) -> bool:

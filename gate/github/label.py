@@ -16,14 +16,8 @@ from gate.github.job import Job
 from gate.github.records import Label, Pull
 from gate.model import Model
 
-# stale: a push came after it. unproven: nothing shows that it was given for this commit.
+# stale: a push or a new target came after it. unproven: nothing shows that it is for this commit.
 Standing = Literal["absent", "valid", "stale", "unproven"]
-
-
-class IssueEvent(Model):
-    event: str
-    created_at: AwareDatetime
-    label: Label | None = None
 
 
 class Push(Model):
@@ -51,8 +45,8 @@ def standing(job: Job) -> Standing:
         return "valid"  # added after the event, so to this commit
     if event.action == "synchronize":
         return "stale"
-    # Whoever changed a label on this commit could as well have added ours.
-    return "valid" if event.action in ("labeled", "unlabeled", "opened") else "unproven"
+    # Another label vouches for nothing: bots add theirs after every push.
+    return "valid" if event.action == "opened" else "unproven"
 
 
 def take_off(job: Job) -> None:
@@ -68,20 +62,24 @@ def _holds(labels: list[Label]) -> bool:
 
 def _added_since_last_push(job: Job, pull: Pull) -> bool | None:
     """None if GitHub does not tell, as for a private fork."""
-    if pull.head.repo is None:
-        return None
-    api = job.api
-    try:
-        activity = f"{api.root}/repos/{pull.head.repo.full_name}/activity"
-        pushes = api.get(activity, list[Push], ref=f"refs/heads/{pull.head.ref}", per_page=1)
-        events = api.pages(f"{api.repository}/issues/{pull.number}/events", list[IssueEvent])
-    except ApiError:
+    if job.history is None:
         return None
     added = [
         each.created_at
-        for each in events
+        for each in job.history
         if each.event == "labeled" and each.label and _holds([each.label])
     ]
-    if not added or not pushes or pushes[0].after != pull.head.sha:
+    if not added:
+        return True  # too new to be listed, or on a server that lists nothing
+    if job.retargeted_since(max(added)):
+        return False
+    if pull.head.repo is None:
+        return None
+    activity = f"{job.api.root}/repos/{pull.head.repo.full_name}/activity"
+    try:
+        pushes = job.api.get(activity, list[Push], ref=f"refs/heads/{pull.head.ref}", per_page=1)
+    except ApiError:
+        return None
+    if not pushes or pushes[0].after != pull.head.sha:
         return None
     return max(added) > pushes[0].timestamp

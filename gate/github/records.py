@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from gate.model import Model
 
@@ -17,6 +17,12 @@ class User(Model):
 
 class Label(Model):
     name: str
+
+
+class IssueEvent(Model):
+    event: str
+    created_at: AwareDatetime
+    label: Label | None = None
 
 
 class Repository(Model):

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -9,7 +10,7 @@ from gate.errors import GateError
 from gate.github.api import Api
 from gate.github.change import change_under_test
 from gate.github.commits import ApiTree
-from tests.support.github import FORK, NOT_FOUND, Reply, commit, git, shallow_clone
+from tests.support.github import FORBIDDEN, FORK, NOT_FOUND, Reply, commit, git, shallow_clone
 
 
 def read(tree, path):
@@ -105,7 +106,7 @@ def test_a_broken_event_is_an_error(change, event):
 def test_the_api_shows_the_same_files_as_git(github, origin, tmp_path, limit):
     (origin / "evals/large").write_text("x" * 1_500_000)
     sha, github.listing_limit = commit(origin), limit
-    local, remote = GitTree(origin, sha), ApiTree(Api(github.environ(tmp_path)), sha)
+    local, remote = GitTree(origin, sha), ApiTree(Api(github.environ(tmp_path)), tmp_path, sha)
     for path in (".", "evals", "evals/deep", "rules", "rules/below", "absent", "../rules"):
         assert remote.files_under(path) == sorted(local.files_under(path))
         assert (remote.file(path) is None) == (local.file(path) is None)
@@ -118,7 +119,7 @@ def test_the_api_never_gives_part_of_a_folder_or_the_wrong_bytes(github, origin,
     for number in range(4):
         (origin / f"evals/{number}").touch()
     github.listing_limit = 3
-    tree = ApiTree(Api(github.environ(tmp_path)), commit(origin))
+    tree = ApiTree(Api(github.environ(tmp_path)), tmp_path, commit(origin))
     github.fail("blobs", Reply(200, b"<html>Sign in</html>"))
     for path, problem in {"rules": "damaged", "evals/absent": "too large", "link": "link"}.items():
         with pytest.raises(GateError, match=problem):
@@ -202,7 +203,9 @@ def test_a_label_for_a_newer_commit_does_not_bless_an_older(github, origin, chan
     [
         (["pull_request", "labeled"], True),
         (["pull_request", "synchronize"], False),
+        (["pull_request", "opened"], True),
         (["pull_request", "reopened"], False),
+        (["pull_request", "unlabeled"], False),
         (["workflow_run"], False),
     ],
 )
@@ -210,3 +213,60 @@ def test_with_no_history_of_pushes_only_the_event_can_vouch(github, change, even
     github.label()
     github.fail("activity", NOT_FOUND)
     assert change(*event).accepted is accepted
+
+
+def test_a_bots_label_does_not_revive_ours_while_the_list_of_pushes_lags(github, origin, change):
+    github.label()
+    github.push(origin, github.base)
+    del github.pushes[0]
+    github.label("size/L")
+    assert not change("pull_request", "labeled").accepted
+
+
+@pytest.mark.parametrize("action", ["opened", "synchronize", "reopened", "unlabeled", "edited"])
+def test_on_a_server_with_no_history_the_label_counts_as_it_stands(github, change, action):
+    github.fail("/(activity|events)", NOT_FOUND)
+    assert not change("pull_request", action).accepted
+    github.label()
+    assert change("pull_request", action).accepted
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply"), [("events", Reply(500)), ("events", FORBIDDEN), ("", NOT_FOUND)], ids=str
+)
+def test_a_history_that_cannot_be_read_is_not_an_empty_one(github, change, asked, reply):
+    github.label()
+    github.fail(asked, reply)
+    assert not change("pull_request", "synchronize").accepted
+
+
+def retarget(github, **offset):
+    when = datetime.now(UTC) + timedelta(**offset)
+    github.label_events.append({"event": "base_ref_changed", "created_at": when.isoformat()})
+
+
+@pytest.mark.parametrize("trigger", ["pull_request", "workflow_run"])
+def test_a_merge_into_the_former_target_is_not_judged(github, origin, change, tmp_path, trigger):
+    root = origin if trigger == "pull_request" else tmp_path
+    retarget(github, hours=-1)
+    assert change(trigger, "edited", root=root).base_sha == github.base
+    retarget(github, minutes=1)
+    with pytest.raises(GateError, match="target branch changed"):
+        change(trigger, "edited", root=root)
+
+
+def test_a_label_does_not_outlast_a_change_of_target(github, change):
+    github.label()
+    github.label_events[0]["created_at"] = "2020-01-02T00:00:00Z"
+    github.pushes[0]["timestamp"] = "2020-01-01T00:00:00Z"
+    assert change("pull_request", "edited").accepted
+    retarget(github, hours=-1)
+    assert not change("pull_request", "edited").accepted
+
+
+def test_a_private_base_costs_one_listing_and_no_file_that_the_clone_has(github, change, tmp_path):
+    root = shallow_clone(github.origin, tmp_path / "clone")
+    git(root, "remote", "remove", "origin")
+    base = change(root=root).base
+    assert [read(base, path) for path in base.files_under(".")] == ["base"] * 3
+    assert sum("/git/" in line for line, _ in github.requests) == 1

@@ -234,7 +234,8 @@ class GitHub:
     def _object(self, kind, sha, query, headers):
         if kind == "commits":
             parents = git(self.origin, "rev-parse", f"{sha}^@").split()
-            return {"parents": [{"sha": parent} for parent in parents]}
+            committer = {"date": git(self.origin, "show", "-s", "--format=%cI", sha)}
+            return {"parents": [{"sha": parent} for parent in parents], "committer": committer}
         if kind == "blobs":
             raw = git(self.origin, "cat-file", "blob", sha, text=False)
             return raw if "raw" in headers["Accept"] else {"encoding": "base64"}
