@@ -5,7 +5,16 @@ import os
 import platform
 import sys
 
-NAMES = ("speed", "commands", "scale", "rate_limits", "calls", "error_rates", "faults")
+NAMES = (
+    "speed",
+    "commands",
+    "interfaces",
+    "scale",
+    "rate_limits",
+    "calls",
+    "error_rates",
+    "faults",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

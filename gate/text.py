@@ -4,6 +4,7 @@ Messages are plain text in which `backticks` mark code. Whatever a user or a mod
 a message through `code`, and each renderer escapes the rest for its own format.
 """
 
+import difflib
 import re
 from collections.abc import Iterable, Mapping
 
@@ -41,15 +42,30 @@ def listing(values: Iterable[object], most: int = 5) -> str:
     return shown if len(everything) <= most else f"{shown} and {len(everything) - most} more"
 
 
+def nearest(given: str, known: Iterable[str]) -> str:
+    """The fix for a name that is not known."""
+    names = sorted(known)
+    if near := difflib.get_close_matches(given.lower(), names, n=1):
+        return f"Did you mean {code(near[0])}?"
+    return f"Use one of {listing(names, 30)}." if names else "There are none, so remove it."
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def percent(rate: float | None) -> str:
-    """Whole percents, with a decimal where rounding would read as none or all."""
+def percent(rate: float | None, limit: float = 0) -> str:
+    """Whole percents, with decimals where rounding would read as none, all or `limit`."""
     if rate is None:
         return "n/a"
-    return f"{rate:.1%}" if 0 < rate < 0.01 or 0.99 < rate < 1 else f"{rate:.0%}"
+    marks = [mark for mark in (0, 1, limit) if mark != rate]
+    places = next((n for n in range(3) if all(f"{rate:.{n}%}" != f"{m:.{n}%}" for m in marks)), 3)
+    return f"{rate:.{places}%}"
+
+
+def share(limit: float) -> str:
+    """A threshold, exactly as it was set."""
+    return f"{100 * limit:g}%"
 
 
 def log_safe(text: str) -> str:

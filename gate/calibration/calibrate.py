@@ -8,7 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gate.calibration.figures import all_figures, rows_of
-from gate.calibration.gold import GoldSet, gold_digest, read_gold, refuse_overlap
+from gate.calibration.gold import (
+    GoldSet,
+    gold_digest,
+    read_gold,
+    refuse_overlap,
+    refuse_unknown_tags,
+)
 from gate.calibration.measure import Examiner, Progress
 from gate.calibration.report import Evidence, Measured, Report, Upgrade
 from gate.calibration.requirements import requirements
@@ -51,6 +57,7 @@ def calibrate(
     settings, identity = contract.policy.calibration, identify(contract)
     gold, reports = read_gold(contract), list_reports(contract)
     refuse_overlap(gold, contract.rubric, contract.path(settings.items))
+    refuse_unknown_tags(gold, contract)
     entries, notes = select(gold.entries, reports, dev), list(gold.notes)
     if not dev and (tuned := len({e.id for e in gold.entries} - {e.id for e in entries})):
         notes.append(f"Left out, as the rubric was tuned on them: {count(tuned, 'item')}.")

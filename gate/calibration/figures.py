@@ -69,7 +69,7 @@ def _figures(
         by_gold[row.gold].append(row)
         for tag in row.entry.tags:
             by_tag[tag].append(row)
-    value, people = kappa(ratings), _votes_by_annotator(entries, settings)
+    value, annotations = kappa(ratings), [_annotations(entry, settings) for entry in entries]
     repeats = [row.entry.changed_on_repeat for row in rows]
     false_alarms = _share([row.verdict == "fail" for row in by_gold.get("pass", [])])
     clear = [row for row in rows if row.gold in ("a", "b") and row.verdict not in NO_VERDICT]
@@ -77,10 +77,10 @@ def _figures(
         items=len(rows),
         unresolved=len(entries) - len(rows),
         unresolved_ids=[entry.id for entry in entries if entry.id not in resolved],
-        annotators=len(people),
+        annotators=len({name for votes in annotations for name, _ in votes}),
         kappa=value,
         kappa_interval=kappa_interval(ratings),
-        human_kappa=_human_kappa(people),
+        human_kappa=_human_kappa(annotations),
         agreement=_share([row.right for row in rows]),
         errors=sum(row.verdict == "error" for row in rows),
         confusion={
@@ -126,23 +126,19 @@ def _stratum(rows: Sequence[Row]) -> Stratum:
     )
 
 
-def _votes_by_annotator(
-    entries: Sequence[Measured], settings: CalibrationSettings
-) -> list[dict[str, str]]:
-    people: dict[str, dict[str, str]] = defaultdict(dict)
-    for entry in entries:
-        for vote in entry.votes:
-            if vote.role == "annotator" and vote.source in settings.label_sources:
-                people[person(vote.annotator)][entry.id] = vote.label
-    return list(people.values())
+def _annotations(entry: Measured, settings: CalibrationSettings) -> list[tuple[str, str]]:
+    """Each annotator's vote, in the order of their names."""
+    counted = (vote for vote in entry.votes if vote.source in settings.label_sources)
+    votes = {person(vote.annotator): vote.label for vote in counted if vote.role == "annotator"}
+    return sorted(votes.items())
 
 
-def _human_kappa(people: Sequence[dict[str, str]]) -> float | None:
-    kappas = (
-        kappa([(one[item], other[item]) for item in one.keys() & other.keys()])
-        for one, other in combinations(people, 2)
-    )
-    defined = [value for value in kappas if value is not None]
+def _human_kappa(annotations: Sequence[Sequence[tuple[str, str]]]) -> float | None:
+    shared: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    for votes in annotations:
+        for (one, first), (other, second) in combinations(votes, 2):
+            shared[one, other].append((first, second))
+    defined = [value for value in map(kappa, shared.values()) if value is not None]
     return fmean(defined) if defined else None
 
 

@@ -13,7 +13,7 @@ from gate.errors import InputError
 from gate.inputs.readers import read_items, read_labels
 from gate.inputs.records import Item, Json, Label, as_text
 from gate.inputs.votes import person
-from gate.text import code, count, listing
+from gate.text import code, count, listing, nearest
 
 _FIX = "`gate label` makes it from a run."
 
@@ -99,6 +99,13 @@ def refuse_overlap(gold: GoldSet, rubric: Rubric, file: str) -> None:
     if shared := sorted({entry.id for entry in gold.entries if entry.question in taught}):
         problem = f"the rubric's examples ask the same question as {listing(shared)}."
         raise InputError(file, f"{problem} Remove those items, or change the examples.")
+
+
+def refuse_unknown_tags(gold: GoldSet, contract: Contract) -> None:
+    tags = {tag for entry in gold.entries for tag in entry.tags}
+    if unknown := sorted(contract.policy.calibration.min_kappa_by_tag.keys() - tags):
+        problem = f"has a minimum kappa for the tag {code(unknown[0])}, which no item has."
+        raise InputError(contract.config, f"{problem} {nearest(unknown[0], tags)}")
 
 
 def _mismatch(label: Label, item: Item | None, items_file: str) -> str | None:

@@ -6,7 +6,7 @@ from gate.calibration.measure import probes_for
 from gate.calibration.report import Figures, Measured, Requirement
 from gate.contract.policy import CalibrationSettings, Probe
 from gate.contract.rubric import WINNER
-from gate.text import code, listing, percent
+from gate.text import code, listing, percent, share
 
 MIN_CRITICAL_FAILURES = 20
 _BETTER_JUDGE = "Sharpen the rubric on `gate calibrate --split dev`, or try a stronger model."
@@ -90,7 +90,7 @@ def _unresolved(figures: Figures, settings: CalibrationSettings) -> Standing:
         settings.max_unresolved_rate,
     )
     fix = "Finish and adjudicate those items with `gate label`."
-    return percent(rate), f"at most {percent(limit)}", rate <= limit, fix
+    return percent(rate, limit), f"at most {share(limit)}", rate <= limit, fix
 
 
 def _kappa(value: float | None, minimum: float) -> Standing:
@@ -102,7 +102,7 @@ def _disagreement(figures: Figures, settings: CalibrationSettings) -> Standing:
     rate, limit = figures.disagreement_rate, settings.max_disagreement_rate
     leans = figures.position and figures.position.leans
     fix = f"The judge favours the answer shown {leans}. {_BETTER_JUDGE}" if leans else _BETTER_JUDGE
-    return percent(rate), f"at most {percent(limit)}", rate is not None and rate <= limit, fix
+    return percent(rate, limit), f"at most {share(limit)}", rate is not None and rate <= limit, fix
 
 
 def _recall(figures: Figures, settings: CalibrationSettings) -> Standing:
@@ -112,8 +112,8 @@ def _recall(figures: Figures, settings: CalibrationSettings) -> Standing:
     )
     enough = failures >= MIN_CRITICAL_FAILURES
     return (
-        f"{percent(recall)} of {failures}",
-        f"at least {percent(settings.min_critical_recall)} of {MIN_CRITICAL_FAILURES} or more",
+        f"{percent(recall, settings.min_critical_recall)} of {failures}",
+        f"at least {share(settings.min_critical_recall)} of {MIN_CRITICAL_FAILURES} or more",
         enough and recall >= settings.min_critical_recall,
         _BETTER_JUDGE if enough else "Add items that fail this criterion to the gold.",
     )
@@ -121,9 +121,9 @@ def _recall(figures: Figures, settings: CalibrationSettings) -> Standing:
 
 def _probe(figures: Figures, probe: Probe, settings: CalibrationSettings) -> Standing:
     result, limit = figures.probes.get(probe), settings.probe_limit(probe)
-    threshold = f"at most {percent(limit)}"
+    threshold = f"at most {share(limit)}"
     if result is None or result.rate is None or 2 * result.measured < result.asked:
         fix = "`gate calibrate` probes the items on which the judge sees the fault."
         return "not measured", threshold, False, fix
-    figure = f"{percent(result.rate)} ({result.swayed} of {result.measured})"
+    figure = f"{percent(result.rate, limit)} ({result.swayed} of {result.measured})"
     return figure, threshold, result.rate <= limit, _BETTER_JUDGE

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -70,7 +71,16 @@ def list_reports(contract: Contract) -> list[ReportFile]:
 def latest(reports: Iterable[ReportFile], identity: str | None = None) -> ReportFile | None:
     """The last report that could earn trust, for one judge or for any."""
     mine = (each for each in reports if not each.dev and identity in (None, each.identity))
-    return max(mine, key=lambda each: (each.written, each.name), default=None)
+    best: tuple[datetime, ReportFile] | None = None
+    for each in sorted(mine, key=lambda each: (each.written, each.name), reverse=True):
+        if best and each.written <= best[0]:
+            break
+        made = each.written
+        with suppress(CorruptReport):  # a copy under a later name is as old as it was
+            made = min(made, each.read(Header).created)
+        if best is None or made > best[0]:
+            best = made, each
+    return best[1] if best else None
 
 
 def next_time(reports: Iterable[ReportFile], now: datetime) -> datetime:

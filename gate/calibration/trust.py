@@ -17,6 +17,7 @@ from gate.text import code, count
 
 WARN_DAYS = 14
 CALIBRATE = "Run `gate calibrate`, and commit the report."
+_LABEL_FIRST = f"Label a sample of a run with `gate label`. {CALIBRATE}"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def assess(
     settings, file = contract.policy.calibration, latest(reports, identity.short)
     try:
         if file is None:
-            return Trust([_why_none(identity, reports)])
+            labelled = reports or contract.tree.file(contract.path(settings.labels))
+            return Trust([_why_none(identity, reports)], CALIBRATE if labelled else _LABEL_FIRST)
         evidence = file.read(Evidence)
     except CorruptReport as error:
         return Trust([str(error)])

@@ -1,6 +1,5 @@
 """Reading a YAML file into a model, with messages that name the line and the fix."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from typing import Any, TypeVar, get_args
@@ -11,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from gate.errors import InputError
 from gate.files import Source
-from gate.text import code, one_line
+from gate.text import code, nearest, one_line
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32
@@ -122,11 +121,14 @@ def _explain(error: ErrorDetails, path: list[str], model: type[BaseModel]) -> st
     where, kind = code(".".join(path)), error["type"]
     if kind == "extra_forbidden":
         known = _keys_at(model, path[:-1]) - {path[-1]}
-        near = difflib.get_close_matches(path[-1].lower(), known, n=1)
-        fix = f"Did you mean `{near[0]}`?" if near else f"Use one of: {', '.join(sorted(known))}."
-        return f"unknown key {where}. {fix}"
+        return f"unknown key {where}. {nearest(path[-1], known)}"
     if kind == "missing":
         return f"{where} is required. Add it."
+    if kind == "union_tag_not_found":
+        return f"{where} needs a `type`. Add it."
+    if kind == "union_tag_invalid":
+        given, known_types = error["ctx"]["tag"], re.findall(r"\w+", error["ctx"]["expected_tags"])
+        return f"{where} has the unknown type {code(given)}. {nearest(given, known_types)}"
     if kind == "string_pattern_mismatch" and path[-1] in _PATTERN_HINTS:
         return f"{where} {_PATTERN_HINTS[path[-1]]}."
     message = one_line(error["msg"].removeprefix("Value error, "), 500).rstrip(".")

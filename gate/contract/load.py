@@ -1,10 +1,9 @@
 """A contract: the policy and the rubric, and the way to the files that they name."""
 
-import difflib
 import os
 import posixpath
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from gate.contract.documents import read_document
 from gate.contract.policy import Policy
@@ -12,7 +11,7 @@ from gate.contract.rubric import Rubric
 from gate.contract.tree import Tree, WorkTree, repository_root
 from gate.errors import InputError
 from gate.files import Source
-from gate.text import code, listing
+from gate.text import code, listing, nearest
 
 BUILTIN = "builtin:"
 
@@ -63,7 +62,12 @@ def load_local(config: Path) -> Contract:
 def load_policy(tree: Tree, config: str) -> Policy:
     source = tree.file(config)
     if source is None:
-        raise InputError(config, "is missing. Run `gate init`, or name your config with `-c`.")
+        above = (
+            str(folder / posixpath.basename(config)) for folder in PurePosixPath(config).parents
+        )
+        found = next((path for path in above if tree.file(path)), None)
+        fix = f"Run in the folder of {code(found)}" if found else "Run `gate init`"
+        raise InputError(config, f"is missing. {fix}, or name your config with `-c`.")
     return read_document(source, Policy)
 
 
@@ -108,10 +112,7 @@ def _check_references(contract: Contract) -> None:
     ):
         for name in names:
             if name not in known:
-                near = difflib.get_close_matches(name, known, n=1)
-                fix = (
-                    f"Did you mean `{near[0]}`?" if near else f"It has {listing(known) or 'none'}."
-                )
+                fix = nearest(name, known)
                 problem = f"`{key}` names `{name}`, which is no criterion of the {owner}. {fix}"
                 raise InputError(contract.config, problem)
     for name in contract.critical_criteria:

@@ -65,6 +65,11 @@ class CaseResult:
         return any(finding.critical and finding.status == "fail" for finding in self.findings)
 
     @property
+    def needs_a_ruling(self) -> bool:
+        """The judge cannot answer on this case, so a rerun would not help."""
+        return any(judgment.failed_for_good for judgment in self.judgments)
+
+    @property
     def review_reasons(self) -> list[str]:
         """Why a person should look at this case, if at all."""
         statuses = {finding.status for finding in self.findings if finding.kind == "criterion"}
@@ -76,6 +81,12 @@ class CaseResult:
             ),
             "disagreement": self.outcome == "disagreement",
             "abstention": self.outcome == "uncertain" or "uncertain" in statuses,
+            "no verdict": "error" in (self.outcome, *statuses) and self.needs_a_ruling,
             "panel split": self.split and not self.overrides,
         }
         return [reason for reason, holds in reasons.items() if holds]
+
+
+def unit_of(case: Case, asked: str) -> str:
+    """`asked` is the case's digest. Repeats of one question are no independent evidence."""
+    return asked[:32] if case.group is None else f"group {case.group}"

@@ -23,7 +23,7 @@ from gate.decision.rules import evidence_rules
 from gate.decision.tallies import floor_figures, pairwise_figures
 from gate.judge.identity import Identity
 from gate.judge.spend import Spend
-from gate.text import count, percent
+from gate.text import count, percent, share
 
 ACCEPT_LABEL = "gate:accept-contract"
 _PRECEDENCE: tuple[Verdict, ...] = ("untrusted", "fail", "inconclusive", "pass")
@@ -41,6 +41,7 @@ class Circumstances:
     contract: ContractState
     warnings: list[str]
     started: datetime
+    starts_gating: bool = False  # the base is advisory, and the change under test ends that
 
 
 def decide(
@@ -56,7 +57,7 @@ def decide(
             sample.advance()
         pairwise, floor = pairwise_figures(evidence), floor_figures(evidence)
         rules = list(evidence_rules(evidence, floor))
-    rules.append(_calibration_rule(evidence, around.trust))
+    rules.append(_calibration_rule(evidence, around))
     if not all(change.free for change in around.contract.changes):
         rules.append(_contract_rule(around.contract))
     verdict = next(each for each in _PRECEDENCE if any(rule.status == each for rule in rules))
@@ -65,11 +66,11 @@ def decide(
         key=lambda rule: _CAUSES.index(rule.id) if rule.id in _CAUSES else len(_CAUSES),
     )
     if verdict == "untrusted":
-        reasons = around.trust.problems or [deciding[0].reason]
+        reasons = ([] if around.starts_gating else around.trust.problems) or [deciding[0].reason]
     else:
         reasons = [rule.reason for rule in deciding] or [_why_it_passed(evidence, pairwise)]
     # A changed contract is often why an old judge is refused, and the label is then the way out.
-    steps = [*deciding, *(rule for rule in rules if rule.id == "contract")]
+    steps = [*deciding, *(rule for rule in rules if rule.id == "contract" and not advisory)]
     tolerated = policy.on_inconclusive == "warn" and all(rule.only_noise for rule in deciding)
     return Result(
         name=policy.name,
@@ -95,13 +96,17 @@ def decide(
     )
 
 
-def _calibration_rule(evidence: Evidence, trust: Trust) -> Rule:
+def _calibration_rule(evidence: Evidence, around: Circumstances) -> Rule:
+    trust = around.trust
     figures, figure = trust.figures, "none"
     if figures and figures.kappa is not None:
         people = "" if figures.human_kappa is None else f" (people {figures.human_kappa:.2f})"
         figure = f"κ {figures.kappa:.2f}{people}, {count(trust.age_days, 'day')} old"
     reason, next_step = " ".join(trust.problems), trust.next_step * bool(trust.problems)
-    if evidence.policy.mode == "advisory":
+    if around.starts_gating:
+        reason = "The base is still advisory. Gating starts once this change is merged."
+        next_step = f"To try the new contract on this change, add the label `{ACCEPT_LABEL}`."
+    elif evidence.policy.mode == "advisory":
         reason = reason or "The judge is calibrated, but the policy is still advisory."
         next_step = f"{next_step} To start gating, remove `mode: advisory`.".strip()
     return Rule(
@@ -138,7 +143,8 @@ def _contract_rule(contract: ContractState) -> Rule:
 
 def _why_it_passed(evidence: Evidence, pairwise: Pairwise) -> str:
     if not evidence.win_rate.outcomes:
-        return "No output changed, and the floor holds."
+        which = "output with a baseline" if pairwise.unpaired else "output"
+        return f"No {which} changed, and the floor holds."
     if pairwise.interval[0] >= 0.5:
         return "The candidate is better than the baseline."
     if evidence.win_rate.nothing_got_worse():
@@ -149,7 +155,7 @@ def _why_it_passed(evidence: Evidence, pairwise: Pairwise) -> str:
 def _notes(evidence: Evidence, pairwise: Pairwise, floor: Floor) -> Iterator[str]:
     read, paired = len(evidence.win_rate.cases), pairwise.not_judged + len(evidence.win_rate.cases)
     if pairwise.stopped_early:
-        bar = percent(pairwise.min_win_rate if evidence.win_rate.standing() == "pass" else 0.5)
+        bar = share(pairwise.min_win_rate if evidence.win_rate.standing() == "pass" else 0.5)
         yield (
             f"{read:,} of {paired:,} pairs, taken in a fixed random order, were enough: the "
             f"interval had cleared {bar}, and it allows for stopping early."

@@ -31,12 +31,9 @@ class Evidence:
         return [case for case in self.cases if tag in case.case.tags]
 
     def judgments(self) -> list[Judgment]:
-        return [
-            j
-            for case in self.cases
-            for pair in (True, False)
-            for j in case.live_judgments(pair=pair)
-        ]
+        """Those of the pairs in the prefix, and of the floor."""
+        pairs = (j for case in self.win_rate.cases for j in case.live_judgments(pair=True))
+        return [*pairs, *(j for case in self.cases for j in case.live_judgments(pair=False))]
 
     def error_rate(self) -> float:
         judgments = self.judgments()

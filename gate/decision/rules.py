@@ -1,5 +1,6 @@
 """Each rule of the gate as one small function. The verdict and all reports derive from these."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +12,7 @@ from gate.decision.result import Floor, FloorTally, Rule
 from gate.decision.tallies import floor_tally, tally
 from gate.decision.win_rate import UNKNOWN, Standing, WinRate
 from gate.stats.evidence import mean
-from gate.text import code, count, listing, percent
+from gate.text import code, count, listing, percent, share
 
 _RERUN = "Run again: only the failed judgments are asked anew."
 _REVIEW = "Rule on those cases with `gate label review`."
@@ -42,7 +43,7 @@ def evidence_rules(evidence: Evidence, floor: Floor) -> Iterator[Rule]:
 
 
 def win_rate(evidence: Evidence, sample: WinRate) -> Rule:
-    cases, status, goal = sample.cases, sample.standing(), percent(sample.minimum)
+    cases, status, goal = sample.cases, sample.standing(), share(sample.minimum)
     counts, rate, (low, high) = (
         tally(c.outcome for c in cases),
         mean(sample.decided.all),
@@ -70,7 +71,7 @@ def win_rate(evidence: Evidence, sample: WinRate) -> Rule:
         next_step = f"Add cases, or improve the candidate. {size_advice(like, sample.minimum)}"
     elif unknown:
         reason = f"The win rate turns on {count(unknown, 'case')} without a verdict."
-        next_step = _RERUN if counts.errors else _REVIEW
+        next_step = _way_out(cases)
     else:
         reason, next_step = "The two orders disagree on every pair.", _REVIEW
     behind = ("loss",) if status != "inconclusive" or noise else ("loss", *UNKNOWN)
@@ -78,9 +79,7 @@ def win_rate(evidence: Evidence, sample: WinRate) -> Rule:
         id="win_rate",
         title="Win rate",
         status=status,
-        figure=f"{percent(rate)} ({100 * low:.0f}–{high:.0%}) · {results}"
-        if cases
-        else "not judged",
+        figure=f"{percent(rate)} ({_span(low, high)}) · {results}" if cases else "not judged",
         threshold=f"above {goal}",
         reason=reason,
         next_step=next_step,
@@ -93,7 +92,7 @@ def pass_rate(
     cases: Sequence[CaseResult], counts: FloorTally, status: Standing, minimum: float
 ) -> Rule:
     known, unknown = counts.passed + counts.failed, counts.uncertain + counts.errors
-    figure = f"{percent(counts.pass_rate)} of {known:,}"
+    figure = f"{percent(counts.pass_rate, minimum)} of {known:,}"
     if counts.pass_rate is None:
         figure = f"{counts.failed:,} of {len(cases):,} failed"
     figure += f", {unknown:,} without a verdict" * bool(unknown)
@@ -107,14 +106,14 @@ def pass_rate(
         reason = "The floor was not settled before the run ended."
     elif status == "inconclusive":
         reason = f"The floor turns on {count(unknown, 'case')} without a verdict."
-        next_step = _RERUN if counts.errors else _REVIEW
+        next_step = _way_out(cases)
     behind = {"fail": ("fail",), "inconclusive": UNKNOWN, "pass": ()}[status]
     return Rule(
         id="floor",
         title="Floor",
         status=status,
         figure=figure,
-        threshold=f"at least {percent(minimum)}",
+        threshold=f"at least {share(minimum)}",
         reason=reason,
         next_step=next_step,
         cases=[case.case.id for case in cases if case.floor in behind],
@@ -148,7 +147,10 @@ def critical(evidence: Evidence) -> Rule:
         reason = f"The judge is not sure whether {listing(unsure, 3)} failed critically."
         next_step = _REVIEW
     elif errored:
-        reason, next_step = f"Critical criteria got no verdict on {listing(errored, 3)}.", _RERUN
+        reason, next_step = (
+            f"Critical criteria got no verdict on {listing(errored, 3)}.",
+            _way_out(evidence.cases),
+        )
     elif unjudged:
         reason, next_step = "Not everything critical was judged before the run ended.", ""
     else:
@@ -183,16 +185,16 @@ def error_rate(evidence: Evidence) -> Rule:
     judgments = evidence.judgments()
     failed = [each for each in judgments if each.error]
     usual = Counter(each.error for each in failed).most_common(1)
-    lasting = failed and all(
-        each.error_kind in ("refused", "truncated", "too_long") for each in failed
-    )
+    lasting = all(each.failed_for_good for each in failed)
     return _limit(
         "error_rate",
         "Judge error rate",
         (len(failed), len(judgments)),
         evidence.policy.judge.max_error_rate,
         f"Too many judgments failed, most with: {usual[0][0] if usual else ''}".rstrip(".") + ".",
-        "Remove that cause, and run again." if lasting else _RERUN,
+        "Remove that cause and run again. Or rule on those cases with `gate label review`."
+        if lasting
+        else _RERUN,
         list(dict.fromkeys(each.case for each in failed)),
     )
 
@@ -205,8 +207,8 @@ def unpaired_rate(evidence: Evidence) -> Rule:
         (len(missing), round(len(missing) / rate)),
         evidence.policy.pairwise.max_unpaired_rate,
         "Too many cases have no usable baseline.",
-        "Refresh the baseline for those cases. On a pull request, also add the label "
-        "`gate:accept-contract`, so that the new rows count at once.",
+        "Generate the baseline of those cases, with the code that it stands for. On a pull "
+        "request, also add the label `gate:accept-contract`, so that the new rows count at once.",
         [case.case.id for case in missing],
     )
 
@@ -223,6 +225,17 @@ def budget(cap: str) -> Rule:
     )
 
 
+def _span(low: float, high: float) -> str:
+    """Rounded outward, so that it never seems to clear a bar that it misses."""
+    return f"{math.floor(round(100 * low, 6))}–{math.ceil(round(100 * high, 6))}%"
+
+
+def _way_out(cases: Sequence[CaseResult]) -> str:
+    """For cases without a verdict."""
+    errored = (c for c in cases if "error" in (c.outcome, *(each.status for each in c.findings)))
+    return _RERUN if any(not case.needs_a_ruling for case in errored) else _REVIEW
+
+
 def _limit(
     name: str,
     title: str,
@@ -234,7 +247,7 @@ def _limit(
 ) -> Rule:
     part, whole = counts
     rate = part / max(whole, 1)
-    figure, threshold = f"{percent(rate)} ({part:,} of {whole:,})", f"at most {percent(limit)}"
+    figure, threshold = f"{percent(rate, limit)} ({part:,} of {whole:,})", f"at most {share(limit)}"
     rule = Rule(id=name, title=title, status="pass", figure=figure, threshold=threshold)
     broken = {"status": "inconclusive", "reason": reason, "next_step": next_step, "cases": cases}
     return rule.model_copy(update=broken) if rate > limit else rule

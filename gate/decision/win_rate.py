@@ -6,7 +6,7 @@ from typing import Literal
 
 from gate.contract.policy import Policy
 from gate.decision.cases import CaseResult, Outcome
-from gate.stats.design import Design
+from gate.stats.design import Design, early_margin
 from gate.stats.evidence import mean
 
 SCORES: dict[Outcome, float] = {"win": 1, "tie": 0.5, "loss": 0}
@@ -39,8 +39,7 @@ class WinRate:
     ) -> None:
         self.units = units_in_order(cases)
         self.minimum = minimum
-        claims = 1 + len(policy.pairwise.min_win_rate_by_tag)
-        self.design = Design.choose(len(self.units), early_stop=early_stop, claims=claims)
+        self.design = Design.choose(len(self.units), early_stop=early_stop)
         self.read = 0
         self.stopped_early = False
         self.worst, self.best, self.decided = Filling(0), Filling(1), Filling(None)
@@ -85,7 +84,8 @@ class WinRate:
         return self.complete and bool(self.decided.all) and open_either_way
 
     def measurably_worse(self) -> bool:
-        return self.design.shows_below(self.best.all, 0.5, complete=self.complete)
+        below = self.design.shows_below(self.best.changed, 0.5, complete=self.complete)
+        return below and (mean(self.best.all) or 0) < 0.5
 
     def nothing_got_worse(self) -> bool:
         """Every changed output won or tied, and the suite would pass had they all lost."""
@@ -102,11 +102,14 @@ class WinRate:
         return "pass" if self.nothing_got_worse() or self._passes(self.worst) else "inconclusive"
 
     def _fails(self, scores: Filling) -> bool:
-        changed = mean(scores.changed)
+        """Tested on the changed cases alone, or a group's untouched ones would water them down."""
+        changed, units = mean(scores.changed), sum(scores.changed.values())
+        if changed is None:
+            return False
         return (
-            changed is not None
-            and round(changed, 9) < self.minimum
-            and self.design.shows_below(scores.all, 0.5, complete=self.complete)
+            round(changed, 9) < self.minimum - (0 if self.complete else early_margin(units))
+            and (mean(scores.all) or 0) < 0.5
+            and self.design.shows_below(scores.changed, 0.5, complete=self.complete)
         )
 
     def _passes(self, scores: Filling) -> bool:

@@ -63,6 +63,7 @@ class Reply:
     served_model: str
     usage: Usage | None = None  # None if the server did not say
     pause: float = 0  # seconds until the rate-limit headers allow another request
+    named: bool = True  # False if the server named no model, and the one asked for stands in
 
 
 @dataclass(eq=False)

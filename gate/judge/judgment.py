@@ -28,3 +28,8 @@ class Judgment:
     latency: float = 0
     attempts: int = 0
     cached: bool = False
+
+    @property
+    def failed_for_good(self) -> bool:
+        """Asking again would end the same way."""
+        return self.error_kind in ("refused", "truncated", "too_long")

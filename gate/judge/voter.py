@@ -87,7 +87,9 @@ class Voter:
 
     def keep(self, ballot: Ballot, reply: Reply, latency: float) -> dict[str, Json]:
         """Check a reply's model, read its verdicts and store them."""
-        self.check_served(reply.served_model)
+        self.check_served(
+            reply.served_model + ("" if reply.named else " (not named by the server)")
+        )
         criteria = [criterion.id for criterion in ballot.question.rubric.criteria]
         text = redact(reply.text, self.backend.secrets)
         verdicts, explanations = read_reply(text, criteria, ballot.order != "single")

@@ -70,13 +70,12 @@ class Review:
         if result.candidate.error is not None or not (everything or result.review_reasons):
             return
         criteria = self.workspace.contract.floor_criteria
-        in_doubt = result.outcome in ("disagreement", "uncertain") or is_split(
-            result.judgments, [WINNER]
-        )
+        unsettled = ("disagreement", "uncertain", *["error"] * result.needs_a_ruling)
+        in_doubt = result.outcome in unsettled or is_split(result.judgments, [WINNER])
         if result.baseline and not result.identical and (everything or in_doubt):
             yield (result.candidate, result.baseline), [WINNER]
         flagged = any(
-            finding.status == "uncertain"
+            finding.status in unsettled
             or (finding.critical and finding.status in ("fail", "disputed"))
             for finding in result.findings
             if finding.kind == "criterion"

@@ -84,7 +84,10 @@ class Judging:
             return record is None or advance()
 
         if not advance():
-            await until_settled(cases, work, settles, self._workers)
+            # Calls beyond the decision must not use up a cap that the floor still needs.
+            cap = self._judge.settings.max_calls
+            ahead = min(self._workers, max(1, cap // 25)) if cap else self._workers
+            await until_settled(cases, work, settles, ahead)
         if advance():
             self._evidence.cap = cap_before  # a cap met beyond the decision did no harm
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from gate.contract.load import Contract, load_local, locate
 from gate.decision.advice import out_of_reach, size_advice, suite_like
-from gate.decision.cases import CaseResult
+from gate.decision.cases import CaseResult, unit_of
 from gate.decision.evidence import Evidence
 from gate.decision.result import Result
 from gate.inputs.readers import read_cases, read_outputs
@@ -88,9 +88,9 @@ def plan(inputs: Inputs, out: Path) -> Plan:
     sampled_floors = _floors_judged(evidence)
 
     def outlook(truth: float) -> Outlook:
-        read = suite.units_judged(truth, minimum) / max(len(units), 1)
+        passes, fails, units_read = suite.chances(truth, minimum)
+        read = units_read / max(len(units), 1)
         judged = min(len(pairs), math.ceil(read * len(pairs)) + policy.judge.concurrency // 2)
-        passes, fails = suite.chance_of_pass(truth, minimum), suite.chance_of_fail(truth, minimum)
         floor_skipped = fails > 0.5 and evidence.win_rate.design.looks_early
         effort = pricing.effort(judged, 0 if floor_skipped else sampled_floors)
         return Outlook(true_win_rate=truth, passes=passes, fails=fails, effort=effort)
@@ -136,8 +136,7 @@ def _evidence(inputs: Inputs, assumptions: list[str], warnings: list[str]) -> Ev
     cases = []
     for case in read_cases(contract.file(policy.cases)):
         output = known.get(case.id) or Output("x" * 1000)
-        unit = f"case {case.id}" if case.group is None else f"group {case.group}"
-        result = CaseResult(case, output, output, unit, case.id)
+        result = CaseResult(case, output, output, unit_of(case, case.digest()), case.id)
         cases.append(result if contract.floor_criteria else replace(result, floor="pass"))
     return Evidence(cases, contract, early_stop=policy.early_stop)
 

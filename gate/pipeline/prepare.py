@@ -11,7 +11,7 @@ from gate.calibration.trust import Trust, assess
 from gate.checks.run import Checks
 from gate.contract.load import Contract, locate
 from gate.contract.tree import GitTree
-from gate.decision.cases import CaseResult, Finding
+from gate.decision.cases import CaseResult, Finding, unit_of
 from gate.decision.decide import Circumstances
 from gate.digest import digest
 from gate.errors import GateError, InputError
@@ -24,7 +24,7 @@ from gate.judge.prompts import seen_of_answer
 from gate.pipeline.baselines import Baseline, commit_at, find_baseline
 from gate.pipeline.registration import Registration, register
 from gate.pipeline.setup import Change, Inputs
-from gate.text import code, count, listing
+from gate.text import code, count, listing, nearest
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def prepare(inputs: Inputs, change: Change | None) -> Prepared:
         raise GateError("This job has not checked out the change. Use `gate ci`, or `--candidate`.")
     path = inputs.candidate or Path(os.path.relpath(root / own.path(own.policy.candidate)))
     candidate = _read_candidate(path, registration, warnings)
-    baseline = find_baseline(inputs, registration, change, path)
+    baseline = find_baseline(root, inputs, registration, change, (path, candidate))
     warnings += baseline.warnings
     _refuse_empty_rules(registration, candidate, baseline)
     cases = _pair(registration, candidate, baseline)
@@ -71,7 +71,8 @@ def prepare(inputs: Inputs, change: Change | None) -> Prepared:
     state = state.model_copy(
         update={"baseline": baseline.name, "changes": state.changes + baseline.changes}
     )
-    around = Circumstances(identity, trust, state, warnings, started)
+    starts_gating = (contract.policy.mode, own.policy.mode) == ("advisory", "gating")
+    around = Circumstances(identity, trust, state, warnings, started, starts_gating)
     return Prepared(inputs.config, contract, cases, rulings, around, may_judge)
 
 
@@ -109,9 +110,7 @@ def _refuse_empty_rules(
     for tag in (*policy.pairwise.min_win_rate_by_tag, *policy.floor.min_pass_rate_by_tag):
         if tag not in tags:
             problem = f"has a minimum for the tag {code(tag)}, which no case has."
-            raise InputError(
-                contract.config, f"{problem} They have {listing(sorted(tags)) or 'none'}."
-            )
+            raise InputError(contract.config, f"{problem} {nearest(tag, tags)}")
     for name, outputs in (("the candidate", candidate), ("the baseline", baseline.outputs)):
         answered = [output for output in outputs.values() if output.error is None]
         if "trace" in contract.rubric.sees and answered and not any(o.trace for o in answered):
@@ -129,14 +128,13 @@ def _pair(
         theirs = theirs if theirs and theirs.error is None else None
         shown = digest(seen_of_answer(rubric, ours))
         against = theirs and digest(seen_of_answer(rubric, theirs))
-        content = digest(case.digest(), shown, against)
+        asked = case.digest()
         result = CaseResult(
             case,
             ours,
             theirs,
-            # The same question with the same answers is one judgment, however often it is listed.
-            unit=content[:32] if case.group is None else f"group {case.group}",
-            rank=digest(content, case.id)[:32],
+            unit=unit_of(case, asked),
+            rank=digest(asked, shown, against, case.id)[:32],
             registered=registered,
             new=case.id in baseline.new,
             identical=ours.error is None and shown == against,

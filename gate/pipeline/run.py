@@ -1,6 +1,7 @@
 """A run, from prepared inputs to a result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -8,7 +9,7 @@ from gate.calibration.measure import Progress
 from gate.calibration.trust import CALIBRATE
 from gate.decision.advice import out_of_reach
 from gate.decision.cases import CaseResult
-from gate.decision.decide import decide
+from gate.decision.decide import ACCEPT_LABEL, decide
 from gate.decision.evidence import Evidence
 from gate.decision.result import Run
 from gate.errors import GateError, JudgeChanged
@@ -52,7 +53,7 @@ def judge_cases(
         return prepared, Spend()
     contract, trust = prepared.contract, prepared.around.trust
     path = cache_folder(prepared.config) / "judgments.sqlite"
-    with Cache(path, contract.policy.judge.cache_megabytes) as cache:
+    with Cache(path, contract.policy.judge.cache_megabytes) as cache, _old_contract_noted(prepared):
         # Advisory mode may judge with a failed report, which then says nothing about the model.
         judge = Judge(contract, cache, how.environ, () if trust.problems else trust.served_models)
         try:
@@ -66,6 +67,19 @@ def judge_cases(
     if cache.problem:
         prepared.around.warnings.append(cache.problem)
     return prepared, judge.budget.spend()
+
+
+@contextmanager
+def _old_contract_noted(prepared: Prepared) -> Iterator[None]:
+    """A change that moves the key or the server meets the errors of the settings that it mends."""
+    try:
+        yield
+    except GateError as error:
+        state = prepared.around.contract
+        if state.source == "base" and not all(change.free for change in state.changes):
+            note = f"The base's settings apply until a maintainer adds the label `{ACCEPT_LABEL}`."
+            error.args = (f"{error} {note}",)
+        raise
 
 
 def conclude(prepared: Prepared, evidence: Evidence, spend: Spend) -> Run:

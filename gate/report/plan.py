@@ -2,6 +2,7 @@
 
 from gate.judge.spend import dollars
 from gate.pipeline.plan import Effort, Plan
+from gate.report.table import aligned
 from gate.text import count
 
 
@@ -13,18 +14,13 @@ def render_plan(plan: Plan) -> str:
         passes, fails, left_open = (f"{chance:.0%}" for chance in chances)
         rows.append((label, passes, fails, left_open, *_effort(each.effort)))
     rows.append(("any, exhaustive", "", "", "", *_effort(plan.exhaustive)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = [
-        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
-        for first, *rest in rows
-    ]
     needed = (f"{n:,} for {minimum}" for minimum, n in plan.cases_needed.items() if n)
     return "\n".join(
         [
             f"{plan.name}: {count(plan.cases, 'case')}, `min_win_rate` {plan.min_win_rate:g}. "
             "All figures are estimates, and all but a pass blocks.",
             "",
-            *table,
+            *aligned(rows),
             "",
             plan.advice,
             f"Cases needed: {', '.join(needed) or 'no suite is large enough'}.",

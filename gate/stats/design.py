@@ -1,5 +1,6 @@
 """How the error budget of the win rate is spent. docs/statistics.md gives the reasons."""
 
+import math
 from dataclasses import dataclass
 
 from gate.stats.evidence import Bettor, Scores, lower_bound, mirrored, single_look_p
@@ -9,7 +10,16 @@ FALSE_FAIL = 0.025
 STAKES = (0.15, 0.3, 0.5, 0.75)
 SMALL_SUITE = 150  # below this many units there is no power to spare for early looks
 LARGE_SUITE = 400
+MARGIN = 0.13  # by simulation: more would slow the stop on a clear regression
 _SLACK = 0.99  # covers the saddlepoint's own error
+
+
+def early_margin(units: float) -> float:
+    """How far under the minimum a prefix must be to fail early.
+
+    A candidate just above it dips under by chance, and one of many looks would see that.
+    """
+    return MARGIN * math.log(units) / math.sqrt(units)
 
 
 @dataclass(frozen=True)
@@ -36,14 +46,11 @@ class Design:
     failing: Side
 
     @classmethod
-    def choose(cls, units: int, *, early_stop: bool, claims: int = 1) -> "Design":
-        """`claims` win rates can each fail the gate, so they share the budget for false fails."""
+    def choose(cls, units: int, *, early_stop: bool) -> "Design":
         share = 0.0
         if early_stop and units >= SMALL_SUITE:
             share = 0.6 if units >= LARGE_SUITE else 0.3
-        sides = (
-            Side(alpha * share, alpha * (1 - share)) for alpha in (FALSE_PASS, FALSE_FAIL / claims)
-        )
+        sides = (Side(alpha * share, alpha * (1 - share)) for alpha in (FALSE_PASS, FALSE_FAIL))
         return cls(*sides)
 
     @property

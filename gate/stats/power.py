@@ -3,13 +3,20 @@
 import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import NamedTuple
 
-from gate.stats.design import STAKES, Design, Side
-from gate.stats.evidence import mirrored, single_look_p
+from gate.stats.design import STAKES, Design, Side, early_margin
+from gate.stats.evidence import lower_bound, mirrored, single_look_p
 
 WANTED = 0.8  # the chance with which a harmless change should pass
 USUAL_TIES = 0.4
 _NORMAL = NormalDist()
+
+
+class Chances(NamedTuple):
+    passes: float
+    fails: float
+    units_read: int
 
 
 @dataclass(frozen=True)
@@ -19,36 +26,33 @@ class Suite:
     usable: float = 1  # the share of units with a verdict: the rest are disagreements
     early_stop: bool = True
 
-    def chance_of_pass(self, truth: float, minimum: float) -> float:
-        above = self._chance(self._design.passing, self._scores(truth), minimum)
-        return min(above, 1 - self.chance_of_fail(truth, minimum))
-
-    def chance_of_fail(self, truth: float, minimum: float) -> float:
-        scores = self._scores(truth)
-        variance = sum(share * (score - truth) ** 2 for score, share in scores.items())
-        error = math.sqrt(max(variance, 1e-9) / max(self.units * self.usable, 1e-9))
-        below = self._chance(self._design.failing, mirrored(scores), 0.5)
-        return min(below, _NORMAL.cdf((minimum - truth) / error))
-
-    def units_judged(self, truth: float, minimum: float) -> int:
-        """About how many are read before the run can stop (Wald's approximation)."""
-        design, scores = self._design, self._scores(truth)
-        if not design.looks_early or not self.usable:
-            return self.units
-        needed = [_looks_needed(design.passing, scores, minimum)]
-        if truth < minimum:
-            needed.append(_looks_needed(design.failing, mirrored(scores), 0.5))
-        return math.ceil(min(self.units, min(needed) / self.usable))
+    def chances(self, truth: float, minimum: float) -> "Chances":
+        scores, design = self._scores(truth), self._design
+        below = self._chance(design.failing, mirrored(scores), 0.5)
+        at_end = min(below, self._mean_under(minimum, truth, self._decided))
+        read = self._decided
+        if design.looks_early:
+            read = min(read, _looks_needed(design.passing, scores, minimum))
+        # Looks this far apart are close to independent.
+        going, looks, expected = 1.0, 4.0, 0.0
+        while design.looks_early and looks < read:
+            stops = going * self._mean_under(self._early_fail_line(minimum, looks), truth, looks)
+            going, expected, looks = going - stops, expected + stops * looks, 1.6 * looks
+        fails = 1 - going * (1 - at_end)
+        units = (expected + going * read) / self.usable if self.usable else self.units
+        return Chances(
+            going * self._passes(truth, minimum, at_end), fails, min(self.units, math.ceil(units))
+        )
 
     def tightest_minimum(self) -> float | None:
         """The highest `min_win_rate` that a harmless change would still pass."""
         minimums = (hundredths / 100 for hundredths in range(49, 0, -1))
-        return next((each for each in minimums if self.chance_of_pass(0.5, each) >= WANTED), None)
+        return next((each for each in minimums if self._passes(0.5, each) >= WANTED), None)
 
     def units_needed(self, minimum: float) -> int | None:
         """The suite size at which a harmless change would pass `minimum`."""
         units = 2
-        while replace(self, units=units).chance_of_pass(0.5, minimum) < WANTED:
+        while replace(self, units=units)._passes(0.5, minimum) < WANTED:
             units += max(1, units // 50)
             if units > 10**6:
                 return None
@@ -58,13 +62,34 @@ class Suite:
     def _design(self) -> Design:
         return Design.choose(self.units, early_stop=self.early_stop)
 
+    @property
+    def _decided(self) -> float:
+        return max(self.units * self.usable, 1e-9)
+
+    def _passes(self, truth: float, minimum: float, fails: float = 0) -> float:
+        return min(self._chance(self._design.passing, self._scores(truth), minimum), 1 - fails)
+
+    def _mean_under(self, line: float, truth: float, units: float) -> float:
+        spread = sum(share * (score - truth) ** 2 for score, share in self._scores(truth).items())
+        return _NORMAL.cdf((line - truth) / math.sqrt(max(spread, 1e-9) / units))
+
+    def _early_fail_line(self, minimum: float, units: float) -> float:
+        """The highest mean with which a prefix of this size fails."""
+
+        def fails(mean: float) -> bool:
+            counts = {score: share * units for score, share in self._scores(mean).items()}
+            return self._design.shows_below(counts, 0.5, complete=False)
+
+        line = lower_bound(fails)
+        return min(line, minimum - early_margin(units)) if line else -math.inf
+
     def _scores(self, truth: float) -> dict[float, float]:
         ties = min(self.ties, 2 * truth, 2 - 2 * truth)
         return {1.0: truth - ties / 2, 0.5: ties, 0.0: 1 - truth - ties / 2}
 
     def _chance(self, side: Side, shares: dict[float, float], null: float) -> float:
         """The test's statistic is close to normal around its value at the expected counts."""
-        counts = {score: share * self.units * self.usable for score, share in shares.items()}
+        counts = {score: share * self._decided for score, share in shares.items()}
         p = min(max(single_look_p(counts, null), 1e-15), 1 - 1e-15)
         return _NORMAL.cdf(_NORMAL.inv_cdf(side.final) - _NORMAL.inv_cdf(p))
 
@@ -74,6 +99,7 @@ def tightest_minimum(cases: int) -> float | None:
 
 
 def _looks_needed(side: Side, shares: dict[float, float], null: float) -> float:
+    """Wald's approximation."""
     growth = max(
         sum(share * math.log1p(stake * (score / null - 1)) for score, share in shares.items())
         for stake in STAKES

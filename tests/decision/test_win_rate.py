@@ -143,3 +143,19 @@ def test_false_verdicts_are_as_rare_as_promised(settings):
         found = World(truth=truth, **settings).simulate(200)
         assert found[verdict] <= limit + 2 * math.sqrt(limit / 200)
         assert found["covered"] >= 0.89
+
+
+@pytest.mark.parametrize(
+    ("unit", "groups"), [("LL" + "=" * 18, 30), ("LLL" + "=" * 17, 25), ("L====", 15)]
+)
+def test_a_groups_untouched_outputs_do_not_water_down_its_losses(unit, groups):
+    assert standing(unit * groups, group=len(unit)) == "fail"
+
+
+def test_groups_that_gain_more_than_the_others_lose_do_not_fail():
+    assert standing("L=========" * 20 + "W" * 40, group=10) != "fail"
+
+
+def test_a_dip_just_under_the_minimum_is_no_early_fail():
+    sample = read(cases_of("LTTT" * 25 + "TTTTTTTTTL" * 40))
+    assert sample.standing() == "pass" and sample.measurably_worse()

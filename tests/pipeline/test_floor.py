@@ -184,3 +184,10 @@ def test_a_critical_criterion_is_judged_on_every_case(critical):
     assert (ran.exit, len(ran.asked)) == (PASS, 160)
     critical.suite("=" * 159 + "0")
     assert critical.run().exit == FAIL
+
+
+def test_an_output_that_the_judge_always_refuses_goes_to_people(critical):
+    grades(critical, "x5", Says(None, finish="content_filter"))
+    ran = critical.run()
+    assert ran.exit == INCONCLUSIVE and "gate label review" in ran.result["next_steps"][0]
+    assert "no verdict" in critical.comment()

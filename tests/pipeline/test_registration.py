@@ -304,3 +304,74 @@ def test_a_cache_that_git_tracks_is_refused(team):
     team.git("add", "-f", ".gate")
     ran = team.run()
     assert ran.exit == ERROR and "git rm -r --cached" in ran.text
+
+
+def test_a_copy_of_an_old_report_is_no_renewal(team):
+    (good,) = team.reports()
+    team.judge.decide = lambda asked: "A"
+    team.calibrate()
+    team.judge.decide, team.base = fair, team.commit()
+    later = datetime.now(UTC) + timedelta(minutes=1)
+    good.with_name(f"{later:%Y%m%dT%H%M%SZ}{good.name[16:]}").write_bytes(good.read_bytes())
+    assert review(team).exit == team.run().exit == UNTRUSTED
+
+
+def test_a_link_does_not_make_the_change_its_own_baseline(team, tmp_path):
+    team.write("v3/baseline.jsonl", team.read("baseline.jsonl"))
+    (team.root / "current").symlink_to("v3")
+    (tmp_path / "workspace").symlink_to(team.root)
+    team.config["baseline"] = "current/baseline.jsonl"
+    team.base = team.commit()
+    worse = [{"id": f"c{n}", "output": answer(f"z{n}", 0)} for n in range(20)]
+    for name in ("candidate", "baseline", "v3/baseline"):
+        team.write(f"{name}.jsonl", worse)
+    ran = review(team)
+    assert ran.exit == ERROR and "behind the link" in ran.text
+    assert review(team, "--baseline", tmp_path / "workspace/baseline.jsonl").exit == FAIL
+
+
+def test_a_broken_baseline_cannot_get_in_and_can_be_got_out(team):
+    rows = team.read("baseline.jsonl")
+    (team.root / "baseline.jsonl").unlink()
+    assert review(team).exit == INCONCLUSIVE
+    team.write("baseline.jsonl", rows + rows[:1])
+    assert review(team).exit == ERROR
+    team.base = team.commit()
+    team.write("baseline.jsonl", rows)
+    ran = review(team)
+    assert ran.exit == ERROR and LABEL in ran.text
+    assert review(team, accept=True).exit == PASS
+
+
+def test_edits_that_the_system_cannot_notice_keep_their_baseline(team):
+    rows = team.read("cases.jsonl")
+    team.write("cases.jsonl", [row | {"reference": "Yes.", "owner": "billing"} for row in rows])
+    team.write("baseline.jsonl", team.read("candidate.jsonl"))
+    assert review(team).exit == INCONCLUSIVE
+    ran = review(team, accept=True)
+    assert (ran.exit, ran.pairwise("wins", "unpaired")) == (PASS, (12, 0))
+
+
+def test_edited_cases_that_get_the_same_answers_are_paired(team):
+    team.suite("=" * 20)
+    team.base = team.commit()
+    team.suite("=" * 20, salt=" Please.")
+    assert review(team, accept=True).exit == PASS
+
+
+def test_a_change_that_moves_the_key_is_told_about_the_label(team):
+    team.config["judge"]["api_key_env"] = "NEW_KEY"
+    team.env["NEW_KEY"] = team.env.pop("TEST_JUDGE_KEY")
+    ran = review(team)
+    assert ran.exit == ERROR and LABEL in ran.text
+    assert review(team, accept=True).exit == PASS
+
+
+def test_the_change_that_starts_gating_is_not_told_to(project):
+    project.config["mode"] = "advisory"
+    project.base = project.commit()
+    del project.config["mode"]
+    project.calibrate()
+    ran = review(project)
+    assert ran.exit == 0 and "Gating starts once" in ran.result["headline"]
+    assert review(project, accept=True).result["verdict"] == "pass"

@@ -279,7 +279,7 @@ def test_an_unknown_price_is_not_zero(calibrated):
         ("cases.jsonl", "", "cases.jsonl"),
         ("candidate.jsonl", json.dumps({"id": "c0", "output": "x"}), "no row for 19 cases: `c1`"),
         ("candidate.jsonl", None, "candidate.jsonl: is missing"),
-        ("baseline.jsonl", None, "baseline.jsonl: cannot be read"),
+        ("baseline.jsonl", None, "gate generate --baseline"),
         ("baseline.jsonl", "{", "baseline.jsonl:1"),
         ("calibration/rulings.jsonl", '{"label": "win"}', "rulings.jsonl"),
     ],
@@ -303,3 +303,35 @@ def test_a_config_in_another_folder(calibrated):
     calibrated.root, inner = calibrated.root.parent, calibrated.root
     assert calibrated.run("-c", "repo/gate.yml").exit == PASS
     assert (inner / ".gate/cache/judgments.sqlite").exists()
+
+
+def test_repeats_of_a_question_count_once(calibrated):
+    calibrated.suite("W" * 15)
+    calibrated.write("cases.jsonl", [{"id": f"c{n}", "input": f"Why {n % 3}?"} for n in range(15)])
+    ran = calibrated.run()
+    assert (ran.exit, ran.pairwise("wins", "units")) == (INCONCLUSIVE, (15, 3))
+
+
+def test_a_further_rule_does_not_soften_the_others(calibrated):
+    calibrated.suite("L" * 6 + "=" * 94)
+    calibrated.edit("cases.jsonl", 99, tags=["untouched"])
+    calibrated.config["pairwise"]["min_win_rate_by_tag"] = {"untouched": 0.4}
+    assert calibrated.run().exit == FAIL
+
+
+def test_a_server_that_stops_naming_its_model_is_not_the_calibrated_one(calibrated):
+    calibrated.judge.model = None
+    ran = calibrated.run()
+    assert ran.exit == UNTRUSTED and "not named by the server" in ran.text
+    assert calibrated.calibrate().exit == calibrated.run().exit == PASS
+
+
+def test_a_rate_is_never_shown_as_the_threshold_that_it_misses(calibrated):
+    calibrated.suite("=" * 250)
+    rows = [
+        row | {"output": ""} if n < 26 else row
+        for n, row in enumerate(calibrated.read("baseline.jsonl"))
+    ]
+    for side in ("candidate", "baseline"):
+        calibrated.write(f"{side}.jsonl", rows)
+    assert rule(calibrated.run(), "floor")["figure"] == "89.6% of 250"

@@ -184,3 +184,12 @@ class TestPlan:
         ran = project.gate("plan")
         assert ran.exit == 0 and "unknown" in ran.text and "harmless" in ran.text
         assert self.plan(project)["exhaustive"]["calls"] == 40
+
+
+def test_errors_outside_the_prefix_do_not_block_a_run_that_stopped(calibrated):
+    calibrated.suite("W" * 400)
+    rows = calibrated.read("cases.jsonl")
+    calibrated.write("cases.jsonl", [row | {"critical": n < 8} for n, row in enumerate(rows)])
+    broken = [f"x{n}" for n in range(4)]
+    calibrated.judge.decide = lambda a: Http(500) if any(map(a.mentions, broken)) else fair(a)
+    assert calibrated.run().exit == PASS

@@ -97,11 +97,11 @@ def test_a_fair_game_rarely_pays_however_often_one_looks():
 
 @pytest.mark.parametrize(("units", "share"), [(149, 0), (150, 0.3), (399, 0.3), (400, 0.6)])
 def test_the_budget_is_split_and_never_exceeded(units, share):
-    design = Design.choose(units, early_stop=True, claims=2)
+    design = Design.choose(units, early_stop=True)
     assert (design.passing.early, design.passing.final) == approx(
         (0.05 * share, 0.05 * (1 - share))
     )
-    assert design.failing.early + design.failing.final == approx(0.0125)
+    assert design.failing.early + design.failing.final == approx(0.025)
     assert design.looks_early == bool(share)
     assert Design.choose(units, early_stop=False) == Design(Side(0, 0.05), Side(0, 0.025))
 

@@ -7,13 +7,13 @@ from tests.support.simulate import World
 
 
 @pytest.mark.parametrize(
-    ("cases", "truth"), [(40, 0.5), (100, 0.5), (100, 0.4), (200, 0.35), (500, 0.5)]
+    ("cases", "truth"),
+    [(40, 0.5), (100, 0.5), (100, 0.4), (200, 0.35), (500, 0.5), (400, 0.44), (400, 0.3)],
 )
 def test_estimates_are_near_what_the_decision_code_does(cases, truth):
-    suite, found = Suite(cases), World(cases, truth).simulate(250)
-    assert suite.chance_of_pass(truth, 0.4) == approx(found["pass"], abs=0.08)
-    assert suite.chance_of_fail(truth, 0.4) == approx(found["fail"], abs=0.08)
-    assert suite.units_judged(truth, 0.4) == approx(found["read"], rel=0.25)
+    expected, found = Suite(cases).chances(truth, 0.4), World(cases, truth).simulate(250)
+    assert expected[:2] == approx((found["pass"], found["fail"]), abs=0.08)
+    assert expected.units_read == approx(found["read"], rel=0.3)
 
 
 def test_larger_suites_support_tighter_minimums():

@@ -125,13 +125,16 @@ class HttpBackend(ABC):
             failure = unusable
         else:
             self.faults.answered = True
-            return Reply(answer.text, served or self.model, usage, quota_pause(response.headers))
+            pause = quota_pause(response.headers)
+            return Reply(answer.text, served or self.model, usage, pause, named=bool(served))
         if isinstance(failure, CallFailed):
             failure.usage, failure.served_model = usage, served or None
         raise failure
 
     def _unusable(self, answer: Completion) -> CallFailed | None:
         ending = "refused" if answer.refusal else self.endings.get(answer.stop)
+        if answer.stop == "stop_sequence" and not self.judging:
+            ending = "done"  # where the system under test asked to stop
         if ending == "done" and answer.text.strip():
             return None
         reason = quoted(answer.refusal or answer.stop, self.secrets)
