@@ -31,6 +31,8 @@ class Gemini(HttpBackend):
     endings = {
         "STOP": "done",
         "MAX_TOKENS": "output_limit",
+        "CONTINUATION": "output_limit",
+        "MODEL_ARMOR": "refused",
         "SAFETY": "refused",
         "RECITATION": "refused",
         "LANGUAGE": "refused",
