@@ -8,8 +8,7 @@ from gate.contract.system import SystemSettings
 from gate.inputs.readers import parse_output
 from gate.inputs.records import Case, Json, Output
 from gate.inputs.tables import Row
-from gate.inputs.values import BadValue, not_json, parse_json
-from gate.text import code, listing
+from gate.inputs.values import BadValue, not_json, parse_json, pick
 
 
 class CaseFailed(Exception):
@@ -48,27 +47,14 @@ def decode(text: str) -> Json:
 def read_reply(reply: Json, settings: SystemSettings) -> Output:
     if settings.output and isinstance(reply, str):
         reply = decode(reply)
-    output = _pick(reply, settings.output) if settings.output else reply
-    trace = _pick(reply, settings.trace) if settings.trace else None
+    try:
+        output = pick(reply, settings.output) if settings.output else reply
+        trace = pick(reply, settings.trace) if settings.trace else None
+    except BadValue as error:
+        raise CaseFailed(f"the reply {error}") from None
     if output is None and not trace:
         raise CaseFailed("the output is null")
     try:
         return parse_output(Row(0, {"output": output, "trace": trace}))
     except BadValue as error:
         raise CaseFailed(f"the reply cannot be read: {error}") from None
-
-
-def _pick(value: Json, path: str) -> Json:
-    for step in path.split("."):
-        if isinstance(value, dict) and step in value:
-            value = value[step]
-        elif isinstance(value, list) and _is_index(step, len(value)):
-            value = value[int(step)]
-        else:
-            keys = f" Beside it: {listing(value)}." if isinstance(value, dict) and value else ""
-            raise CaseFailed(f"the reply has no {code(step)}, which {code(path)} asks for.{keys}")
-    return value
-
-
-def _is_index(step: str, length: int) -> bool:
-    return step.removeprefix("-").isdecimal() and -length <= int(step) < length

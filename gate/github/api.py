@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gate import __version__
 from gate.errors import GateError
+from gate.judge.providers.waits import wait_hint
 from gate.text import code, redact
 
 ATTEMPTS = 3
@@ -166,8 +167,8 @@ def _wait(response: httpx.Response, message: str) -> float | None:
     status, headers = response.status_code, response.headers
     if status not in (403, 429) and status < 500:
         return None
-    if (after := headers.get("retry-after", "")).isdecimal():
-        return float(after)
+    if (after := wait_hint(headers)) is not None:
+        return after
     reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return float(reset) - time() + 1

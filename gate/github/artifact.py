@@ -1,19 +1,18 @@
 """The outputs that a fork's run uploaded. They are a stranger's bytes, and are only ever parsed."""
 
-import io
-import shutil
-import zipfile
-import zlib
 from pathlib import Path
 
 from gate.errors import GateError
+from gate.files import Source
 from gate.github.api import Api, ApiError
 from gate.github.records import WorkflowRun
+from gate.inputs.archives import open_archive
+from gate.inputs.limits import MIB
 from gate.model import Model
 
 NAME = "gate-candidate"
 MAX_PACKED = 50_000_000
-MAX_UNPACKED = 250_000_000
+MAX_UNPACKED = 250 * MIB
 
 
 class Artifact(Model):
@@ -45,25 +44,11 @@ def download_candidate(api: Api, run: WorkflowRun, folder: Path) -> Path | None:
             "or run the pull request's workflow again if the artifact has expired."
         ) from error
     path = folder / f"{NAME}.jsonl"
-    try:
-        _unpack(packed, path)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        raise _refused("is not a readable zip file") from None
-    return path
-
-
-def _unpack(packed: bytes, path: Path) -> None:
-    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-        members = archive.infolist()
-        if len(members) != 1 or not members[0].filename.endswith(".jsonl"):
+    with open_archive(Source.holding(f"{NAME}.zip", packed), MAX_UNPACKED) as archive:
+        if len(archive.names) != 1 or not archive.names[0].endswith(".jsonl"):
             raise _refused("does not hold exactly one `.jsonl` file")
-        # With these two methods zipfile never inflates more than the size that is declared.
-        if members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise _refused("is not compressed with deflate")
-        if members[0].file_size > MAX_UNPACKED:
-            raise _refused(f"unpacks to over {MAX_UNPACKED:,} bytes")
-        with archive.open(members[0]) as source, path.open("wb") as target:
-            shutil.copyfileobj(source, target)
+        path.write_bytes(archive.read(archive.names[0]))
+    return path
 
 
 def _refused(problem: str) -> GateError:

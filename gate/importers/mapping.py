@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from gate.errors import GateError
 from gate.inputs.readers import CASES, OUTPUTS
 from gate.inputs.records import Json
-from gate.inputs.values import BadValue, as_tags, as_word, is_blank
+from gate.inputs.values import BadValue, as_tags, as_word, is_blank, pick
 from gate.text import code, listing
 
 FIELDS = (*dict.fromkeys(CASES.known + OUTPUTS.known), "extra")
@@ -75,9 +75,7 @@ def _find(values: dict[str, Json], column: str) -> dict[str, Json]:
     }
     if found or "." not in column:
         return found
-    inner: Json = values
-    for key in column.split("."):
-        if not isinstance(inner, dict) or key not in inner:
-            return {}
-        inner = inner[key]
-    return {column: inner}
+    try:
+        return {column: pick(values, column)}
+    except BadValue:
+        return {}

@@ -8,7 +8,7 @@ import unicodedata
 from gate.errors import GateError
 from gate.inputs.limits import MAX_DEPTH
 from gate.inputs.records import Json
-from gate.text import code
+from gate.text import code, listing
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -119,6 +119,23 @@ def _mended(value: Json) -> Json:
 def encodable(text: str) -> str:
     """Half an emoji, left by a cut at a token limit, can be neither sent nor saved."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def pick(value: Json, path: str) -> Json:
+    """The value at a user's dotted path, such as `choices.0.text`."""
+    for step in path.split("."):
+        if isinstance(value, dict) and step in value:
+            value = value[step]
+        elif isinstance(value, list) and _is_index(step, len(value)):
+            value = value[int(step)]
+        else:
+            keys = f" Beside it: {listing(value)}." if isinstance(value, dict) and value else ""
+            raise BadValue(f"has no {code(step)}, which {code(path)} asks for.{keys}")
+    return value
+
+
+def _is_index(step: str, length: int) -> bool:
+    return step.removeprefix("-").isdecimal() and -length <= int(step) < length
 
 
 def is_blank(value: Json) -> bool:

@@ -12,6 +12,7 @@ from gate.contract.rubric import WINNER
 from gate.labelling.gold import questions
 from gate.labelling.review import Review
 from gate.labelling.workspace import Workspace
+from gate.report.table import aligned
 from gate.text import code, count, listing, one_line
 
 
@@ -48,18 +49,12 @@ def standings(workspace: Workspace) -> list[Standing]:
 
 def status(workspace: Workspace) -> list[str]:
     now, settings = standings(workspace), workspace.settings
-    lines = _columns(
-        [["", "gold", "needed", "waiting", "split", "gold labels"]]
-        + [
-            [
-                each.subject,
-                *map(str, (each.gold.total(), settings.min_items)),
-                *map(str, (len(each.waiting), len(each.split))),
-                ", ".join(f"{number} {label}" for label, number in sorted(each.gold.items())),
-            ]
-            for each in now
-        ]
-    )
+    rows, labels = [["", "gold", "needed", "waiting", "split"]], ["gold labels"]
+    for each in now:
+        figures = (each.gold.total(), settings.min_items, len(each.waiting), len(each.split))
+        rows.append([each.subject, *map(str, figures)])
+        labels.append(", ".join(f"{n} {label}" for label, n in sorted(each.gold.items())))
+    lines = [f"{row}  {gold}".rstrip() for row, gold in zip(aligned(rows), labels, strict=True)]
     voted = defaultdict(list)
     for vote in workspace.labels.records().values():
         voted[vote.annotator, vote.role, vote.source].append(vote.item)
@@ -122,11 +117,3 @@ def _shortfall(workspace: Workspace, standing: Standing) -> str | None:
     if len(gold) < 2:
         return f"All the gold for {name} has one label, so kappa means nothing."
     return None
-
-
-def _columns(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), rest]).rstrip()
-        for name, *numbers, rest in rows
-    ]

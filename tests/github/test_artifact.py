@@ -48,9 +48,9 @@ def understated():
         (zipped({"result.json": "{}"}), "exactly one"),
         (zipped({"outputs.jsonl": ROW * 1000}), "unpacks to over"),
         (zipped({"outputs.jsonl": ROW * 100}, zipfile.ZIP_STORED), "is over"),
-        (zipped({"outputs.jsonl": ROW}, zipfile.ZIP_BZIP2), "deflate"),
-        (understated(), "not a readable zip"),
-        (b"<html>", "not a readable zip"),
+        (zipped({"outputs.jsonl": ROW}, zipfile.ZIP_BZIP2), "unknown way"),
+        (understated(), "damaged"),
+        (b"<html>", "not what its name says"),
     ],
     ids=range(7),
 )

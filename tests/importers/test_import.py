@@ -247,3 +247,9 @@ def test_nothing_is_overwritten_unasked():
     assert "produce them again" in run("t.csv", [row | {"input": "r", "output": "b"}], "--force")
     assert cases() == [Case("1", "r", "theirs", tags=("t",), critical=True)]
     assert outputs() == {"1": Output("b")}
+
+
+def test_a_mapped_path_may_index_a_list():
+    rows = [{"input": "q", "reply": {"choices": [{"text": "first"}, {"text": "last"}]}}]
+    run("t.jsonl", rows, "--map", "reply.choices.-1.text=output")
+    assert list(outputs().values()) == [Output("last")]
