@@ -119,6 +119,6 @@ def _without(secrets: Sequence[str], output: Output) -> Output:
     return Output(
         clean(output.output),
         output.error and one_line(clean(output.error), 600),
-        tuple(replace(step, text=clean(step.text)) for step in output.trace),
+        tuple(replace(s, tool=clean(s.tool), text=clean(s.text)) for s in output.trace),
         clean(output.model),
     )
