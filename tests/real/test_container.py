@@ -78,7 +78,10 @@ def test_a_cancelled_step_reaches_the_gate(action, github, judge):
 
 def test_any_user_finds_bytecode_and_working_libraries():
     script = (
-        "import glob, importlib.util, os, argparse, gate, pydantic, scipy.stats;"
+        "import glob, importlib.util, os, argparse, gate, pydantic, scipy.stats, zstandard;"
+        "import genai_prices.data, jsonschema, openpyxl, regex;"
+        "assert round(scipy.stats.hypergeom.sf(0, 4, 2, 2), 3) == 0.833;"
+        "assert zstandard.decompress(zstandard.compress(b'log')) == b'log';"
         "files = glob.glob(gate.__path__[0] + '/**/*.py', recursive=True);"
         "files += [argparse.__file__, pydantic.__file__];"
         "assert all(os.path.exists(importlib.util.cache_from_source(file)) for file in files)"
