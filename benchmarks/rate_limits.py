@@ -66,8 +66,7 @@ def share_used(project, limiter, hint):
     project.judge.decide = decide
     measure(project, GATE, "run", "--exhaustive")
     assert len(served) == 2 * CASES, "a judgment was lost"
-    # The first burst comes free, so it is left out.
-    used = (len(served) - RATE) / (served[-1] - served[RATE - 1]) / RATE
+    used = len(served) / (served[-1] - served[0]) / RATE
     return f"{min(used, 1):.0%} ({len(project.judge.asked) - len(served)} refused)"
 
 

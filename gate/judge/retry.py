@@ -72,7 +72,8 @@ class Dispatcher:
                     self._give_up(failure)
                     raise
                 if failure.kind in ("unavailable", "timeout"):
-                    await asyncio.sleep(_backoff(retries) if failure.wait is None else failure.wait)
+                    jittered = _backoff(retries) * random.uniform(0.5, 1)
+                    await asyncio.sleep(jittered if failure.wait is None else failure.wait)
                 retries += 1
 
     async def _once(self, attempt: Callable[[Connection], Awaitable[T]], backoff: float) -> T:
@@ -130,4 +131,4 @@ class Dispatcher:
 
 
 def _backoff(retries: int) -> float:
-    return min(30.0, 2.0**retries) * random.uniform(0.5, 1)
+    return min(30.0, 2.0**retries)

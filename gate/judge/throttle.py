@@ -4,27 +4,38 @@ import asyncio
 import math
 import time
 from collections import deque
+from dataclasses import dataclass
 
 LONGEST_WAIT = 120  # seconds; a server that asks for more will not serve this run
+_CALM = 20  # a refusal costs one wait, so the pace is held for this many before it is tested
+_CHEAP = 0.25  # after a wait this short, testing the limit again costs next to nothing
+_TELLING = 10  # a smaller first burst says too little about the rate
+
+
+@dataclass(frozen=True)
+class _Pace:
+    rate: float  # calls a second
+    hold: float  # seconds before it starts to grow
+    growth: float  # per second, as a logarithm
+
+    def after(self, seconds: float) -> float:
+        return self.rate * math.exp(min(30, self.growth * max(0, seconds - self.hold)))
 
 
 class Throttle:
-    """Calls go unpaced until the first 429. Then all pause, and resume at the rate that was served.
+    """Calls go unpaced until the first 429. Then all pause, and go on at the rate that was served.
 
-    One refusal says little, as it may only show the size of a burst. So the pace grows quickly
-    until two refusals agree on the rate, and from then on stays just under it, probing rarely.
+    The limit may be higher than it looked, or rise, so the pace grows again after a while.
     """
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
-        self._served: deque[float] = deque()  # send times of the calls not refused, since `_start`
-        self._start = 0.0  # when calls last resumed, or next will
-        self._pause_until = 0.0
-        self._next = 0.0
+        self._served: deque[float] = deque()  # send times of the recent calls that were not refused
+        self._start = 0.0  # when calls last resumed
+        self._pause_until = self._next = 0.0
         self._refusal: tuple[float, float] | None = None  # its time and wait, until calls resume
-        self._rate: float | None = None
-        self._settled = False
-        self._span = 1.0
+        self._pace: _Pace | None = None
+        self._burst = 0
 
     async def turn(self) -> float:
         """Wait until a call may go out, and return that time."""
@@ -32,15 +43,16 @@ class Throttle:
             while (delay := max(self._pause_until, self._next) - time.monotonic()) > 0:
                 await asyncio.sleep(delay)
             now = time.monotonic()
+            self._start = self._start or now
             if self._refusal:
-                self._learn(*self._refusal)
-                self._start, self._refusal = now, None
-            if self._rate:
-                gap = 1 / self._pace(self._rate, now - self._start)
+                self._pace = self._learn(*self._refusal)
+                self._start, self._next, self._refusal = now, now, None
+            if self._pace:
+                gap = 1 / self._pace.after(now - self._start)
                 # From the slot and not from now, or each late wake-up would lower the rate.
                 self._next = max(self._next, now - gap) + gap
             self._served.append(now)
-            while self._served[0] < now - LONGEST_WAIT:
+            while self._served[0] < now - 2 * LONGEST_WAIT:
                 self._served.popleft()
             return now
 
@@ -52,20 +64,28 @@ class Throttle:
         self.pause(wait)
         if sent in self._served:
             self._served.remove(sent)
+        if sent >= self._start:
             self._refusal = self._refusal or (sent, wait)
 
-    def _learn(self, refused_at: float, wait: float) -> None:
-        self._span = max(wait, 1)
-        recent = sum(sent > refused_at - self._span for sent in self._served)
-        # A wait of 20 ms is a fine-grained limiter, so the time really spent is the better base.
-        spent = min(self._span, max(refused_at - self._start + wait, 0.01))
-        rate = max(recent, 1) / spent
-        self._settled = self._rate is not None and abs(rate - self._rate) <= 0.15 * self._rate
-        self._rate = min(rate, self._rate * 0.99) if self._rate and self._settled else rate
-        self._served.clear()
-
-    def _pace(self, rate: float, elapsed: float) -> float:
-        spans = elapsed / self._span
-        if self._settled:
-            return rate * (0.98 + 0.02 * (spans / 30) ** 3)
-        return rate * math.pow(4, min(spans, 20))
+    def _learn(self, refused_at: float, wait: float) -> _Pace:
+        span = max(wait, 1)
+        recent = sum(sent > refused_at - span for sent in self._served)
+        rate, ran, old = max(recent, 1) / span, refused_at - self._start, self._pace
+        if wait < _CHEAP:
+            served = sum(sent >= self._start for sent in self._served)
+            return _Pace(max(rate, served / max(ran + wait, 0.01)), 0, math.log(1.5))
+        if old is None:
+            self._burst = recent
+            sure = recent >= _TELLING
+        elif ran <= old.hold:
+            rate, sure = min(rate, 0.97 * old.rate), rate >= 0.8 * old.rate
+        else:
+            # A token bucket hides its rate until the growing pace has used up its burst.
+            reached = old.after(ran)
+            rate, sure = (
+                max(rate, reached - math.sqrt(2 * self._burst * reached * old.growth)),
+                True,
+            )
+        if not sure:
+            return _Pace(rate, 0, math.log(4) / span)
+        return _Pace(0.98 * rate, _CALM * wait, math.log(1.2) / span)
