@@ -34,6 +34,7 @@ NOT_RUN = {
     "docker build --tag pairwise-gate https://github.com/OWNER/": "needs GitHub",
     "make demo": "test_example.py runs its script",
     "make test": "is this run",
+    "make bench": "takes half an hour",
 }
 RUN_ELSEWHERE = {
     "getting-started.md": "test_walkthrough.py",

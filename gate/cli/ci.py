@@ -43,6 +43,8 @@ def command(
     from gate.report.bundle import clear_reports
 
     inputs, job = Inputs(**given), Job(os.environ)
+    if not job.repository:
+        click.echo("This is not GitHub Actions, so nothing is posted. Use `gate run`.", err=True)
     tree, config = locate(inputs.config)
     publisher = Publisher(job, gate_name(config, tree), pr)
     try:

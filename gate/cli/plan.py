@@ -26,4 +26,4 @@ def command(out: Path, as_json: bool, **given: Any) -> None:
     from gate.text import log_safe
 
     made = plan(Inputs(**given), out)
-    click.echo(made.model_dump_json(indent=2) if as_json else log_safe(render_plan(made)))
+    click.echo(log_safe(made.model_dump_json(indent=2) if as_json else render_plan(made)))

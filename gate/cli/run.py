@@ -47,6 +47,7 @@ def command(
     from gate.github.change import change_under_test
     from gate.pipeline.run import BatchPending
     from gate.pipeline.setup import Inputs
+    from gate.text import log_safe
 
     if wait is not None and not batch:
         raise click.UsageError("--wait goes with --batch.")
@@ -57,6 +58,6 @@ def command(
             raise click.exceptions.Exit(shard_and_report(inputs, out, change, shard, minutes))
         run = run_and_report(inputs, out, change, exhaustive=exhaustive, batch_minutes=minutes)
     except BatchPending as pending:
-        click.echo(pending)
+        click.echo(log_safe(str(pending)))
         raise click.exceptions.Exit(EXIT_CODES["inconclusive"]) from None
     raise click.exceptions.Exit(run.result.exit_code)

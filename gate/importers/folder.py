@@ -9,7 +9,7 @@ from gate.importers.samples import Sample, fingerprint
 from gate.inputs.readers import read_cases, read_outputs
 from gate.inputs.records import Case
 from gate.inputs.writers import case_row, output_row, write_table
-from gate.text import count, listing
+from gate.text import code, count, listing
 
 _TEXTS = ("input", "reference", "context")
 
@@ -23,6 +23,8 @@ def save(file: Path, samples: list[Sample], folder: Path, name: str, *, force: b
     before = read_cases(Source.of(cases_path)) if cases_path.exists() else []
     imported = [sample.case for sample in samples]
     differences = _differences(cases_path, before, imported, force=force)
+    if not force:
+        _refuse_second_copies(cases_path, before, imported)
     cases = _merged(cases_path, before, imported, force=force)
     outputs = {sample.case.id: sample.output for sample in samples if sample.output}
     taken = outputs and outputs_path.exists() and not force
@@ -47,6 +49,22 @@ def save(file: Path, samples: list[Sample], folder: Path, name: str, *, force: b
             "A candidate needs a row for every case."
         )
     return told
+
+
+def _refuse_second_copies(path: Path, before: list[Case], imported: list[Case]) -> None:
+    """Ids come from the content, so another `--map` gives the same question another id."""
+    ids, known = {case.id for case in imported}, {case.id for case in before}
+    others = {fingerprint(case.input): case for case in before if case.id not in ids}
+    for case in imported if others else ():
+        twin = (
+            None if case.id in known or case.group in known else others.get(fingerprint(case.input))
+        )
+        if twin and (None in (twin.context, case.context) or twin.context == case.context):
+            raise InputError(
+                path,
+                f"has the question of {code(case.id)} already, as {code(twin.id)}. To change a "
+                "mapping, import into an empty folder. To keep both, add `--force`.",
+            )
 
 
 def _merged(path: Path, before: list[Case], imported: list[Case], *, force: bool) -> list[Case]:

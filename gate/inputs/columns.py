@@ -50,6 +50,8 @@ class Columns:
                 raise BadValue(
                     f"has no `{name}` column, only {listing(names, 8) or 'an empty row'}. "
                     f"The table needs {listing(self.required)}."
+                    + " `gate import` gives cases their ids."
+                    * (name == "id")
                 )
         return list(names)
 

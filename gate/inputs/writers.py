@@ -16,7 +16,11 @@ from gate.inputs.tables import format_of
 from gate.inputs.values import as_word, encodable
 
 Values = dict[str, Json]
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+# Records are slotted dataclasses. pydantic's writer would keep a UTF-8 copy of each of their texts.
+_encode = json.JSONEncoder(
+    ensure_ascii=False,
+    default=lambda record: {name: getattr(record, name) for name in record.__slots__},
+).encode
 
 
 def case_row(case: Case) -> Values:
@@ -81,8 +85,18 @@ def _side(output: Output, side: str) -> Values:
     return row if output.error.strip() else row | {SIDES[side][1]: "error"}
 
 
-def json_line(row: Values) -> bytes:
-    return (encodable(_encode(row)) + "\n").encode()
+def json_line(row: object) -> bytes:
+    line = encodable(_encode(row))
+    # JSON allows these three raw, but many readers end a line at them.
+    for separator in "\x85\u2028\u2029":
+        if separator in line:
+            line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return (line + "\n").encode()
+
+
+def write_lines(path: Path, rows: Iterable[object]) -> None:
+    with replacing(path) as file:
+        file.writelines(map(json_line, rows))
 
 
 def write_table(path: Path, rows: Iterable[Values]) -> None:

@@ -67,10 +67,12 @@ class Throttle:
         if sent >= self._start:
             self._refusal = self._refusal or (sent, wait)
 
-    def _learn(self, refused_at: float, wait: float) -> _Pace:
+    def _learn(self, refused_at: float, wait: float) -> _Pace | None:
         span = max(wait, 1)
         recent = sum(sent > refused_at - span for sent in self._served)
-        rate, ran, old = max(recent, 1) / span, refused_at - self._start, self._pace
+        rate, ran, old = recent / span, refused_at - self._start, self._pace
+        if not recent:
+            return old  # a server that serves nothing shows no rate
         if wait < _CHEAP:
             served = sum(sent >= self._start for sent in self._served)
             return _Pace(max(rate, served / max(ran + wait, 0.01)), 0, math.log(1.5))

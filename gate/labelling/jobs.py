@@ -36,6 +36,8 @@ def after(job: Job) -> str:
     """The next step for someone who stops working on `job`."""
     workspace = job.workspace
     if isinstance(job, Review):
+        if not workspace.rulings.records():
+            return "No ruling was made."
         return f"Next: commit {workspace.rulings.path}. {workspace.command('run')} applies it."
     return next_step(workspace)
 

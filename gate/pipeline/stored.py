@@ -1,7 +1,5 @@
 """case-results.jsonl: each case of a run with its outputs, for `gate label` and scripts."""
 
-import json
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -11,21 +9,6 @@ from gate.errors import InputError
 from gate.files import Source
 
 CASE_RESULTS = "case-results.jsonl"
-
-
-def json_lines(records: Iterable[object]) -> Iterator[str]:
-    """Slotted dataclasses as JSON. pydantic's writer would keep a UTF-8 copy of every text."""
-    encode = json.JSONEncoder(
-        ensure_ascii=False,
-        default=lambda record: {name: getattr(record, name) for name in record.__slots__},
-    ).encode
-    for record in records:
-        line = encode(record)
-        # JSON allows these three raw, but many readers end a line at them.
-        for separator in "\x85\u2028\u2029":
-            if separator in line:
-                line = line.replace(separator, f"\\u{ord(separator):04x}")
-        yield line + "\n"
 
 
 def read_case_results(out: Path) -> list[CaseResult]:

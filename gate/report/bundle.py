@@ -4,7 +4,8 @@ from pathlib import Path
 
 from gate.decision.result import Run
 from gate.files import write_text
-from gate.pipeline.stored import CASE_RESULTS, json_lines
+from gate.inputs.writers import write_lines
+from gate.pipeline.stored import CASE_RESULTS
 from gate.report.comment import render_comment, render_error
 from gate.report.junit import render_junit, render_junit_error
 from gate.report.run_page import render_run_page
@@ -19,10 +20,10 @@ JUNIT = "junit.xml"
 def write_reports(run: Run, out: Path) -> None:
     """result.json comes last: where it exists, the other files are whole and of the same run."""
     write_text(out / COMMENT, render_comment(run))
-    write_text(out / JUDGMENTS, json_lines(j for case in run.cases for j in case.judgments))
+    write_lines(out / JUDGMENTS, (each for case in run.cases for each in case.judgments))
     write_text(out / PAGE, render_run_page(run))
     write_text(out / JUNIT, render_junit(run))
-    write_text(out / CASE_RESULTS, json_lines(run.cases))
+    write_lines(out / CASE_RESULTS, run.cases)
     write_text(out / RESULT, [run.result.model_dump_json(indent=2), "\n"])
 
 

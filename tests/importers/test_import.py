@@ -253,3 +253,11 @@ def test_a_mapped_path_may_index_a_list():
     rows = [{"input": "q", "reply": {"choices": [{"text": "first"}, {"text": "last"}]}}]
     run("t.jsonl", rows, "--map", "reply.choices.-1.text=output")
     assert list(outputs().values()) == [Output("last")]
+
+
+def test_another_mapping_does_not_add_each_case_again():
+    rows = [{"input": "q", "passage": "p", "output": "a"}]
+    run("t.jsonl", rows)
+    with pytest.raises(GateError, match="import into an empty folder"):
+        run("t.jsonl", rows, "--map", "passage=context")
+    assert len(cases()) == 1
