@@ -54,10 +54,7 @@ def prepare(inputs: Inputs, change: Change | None) -> Prepared:
     _refuse_empty_rules(registration, candidate, baseline)
     cases = _pair(registration, candidate, baseline)
     _run_checks(cases, registration)
-    rulings_file = contract.tree.file(contract.path(contract.policy.rulings))
-    rulings = {
-        (r.digest, r.criterion): r for r in (read_rulings(rulings_file) if rulings_file else ())
-    }
+    rulings = _read_rulings(contract, warnings)
 
     identity = identify(contract)
     trust = assess(contract, identity, registration.reports, started)
@@ -99,6 +96,18 @@ def _read_candidate(
     if extra := outputs.keys() - {case.id for case in registration.cases}:
         warnings.append(f"The candidate has rows for no case, left out: {listing(sorted(extra))}.")
     return outputs
+
+
+def _read_rulings(contract: Contract, warnings: list[str]) -> dict[tuple[str, str | None], Ruling]:
+    source = contract.tree.file(contract.path(contract.policy.rulings))
+    rulings = read_rulings(source) if source else []
+    names = {name.lower(): name for name in contract.floor_criteria}
+    if unused := {r.criterion for r in rulings if r.criterion and r.criterion.lower() not in names}:
+        warnings.append(f"Rulings on {listing(sorted(unused))} count for no floor criterion.")
+    return {
+        (each.digest, each.criterion and names.get(each.criterion.lower(), each.criterion)): each
+        for each in rulings
+    }
 
 
 def _refuse_empty_rules(

@@ -142,9 +142,11 @@ def test_a_failed_check_does_not_hide_a_critical_failure(critical):
 def test_a_ruling_on_a_criterion(critical, label, quality, exit):
     critical.edit("candidate.jsonl", 0, output=answer("x0", quality))
     binding = ruling_digest(Case("c0", "Question 0?"), Output(answer("x0", quality)))
-    ruling = {"digest": binding, "criterion": "right", "label": label, "annotator": "first"}
+    ruling = {"digest": binding, "criterion": "Right", "label": label, "annotator": "first"}
     critical.write("calibration/rulings.jsonl", [ruling])
     assert critical.run().exit == exit
+    critical.write("calibration/rulings.jsonl", [ruling | {"criterion": "rihgt"}])
+    assert "`rihgt` count for no floor criterion" in critical.run().text
 
 
 def test_a_large_suite_is_sampled_but_critical_cases_never(floored):
