@@ -49,8 +49,9 @@ def test_each_subject_must_hold_on_the_items_that_had_a_verdict(project, judge):
     assert project.calibrate().exit == PASS
     judge.decide = lambda asked: "pass" if len(asked.answers) == 1 else fair(asked)
     ran = project.gate("canary")
-    assert ran.exit == UNTRUSTED
-    assert "0 of 20 verdicts changed" in ran.text and "9 of 19 verdicts changed" in ran.text
+    said = ran.text.replace("`", "")
+    assert ran.exit == UNTRUSTED and "has drifted" in said
+    assert "winner: 0 of 20 verdicts" in said and "right: 9 of 19 verdicts" in said
 
     project.config["calibration"]["min_items"] = 21
     ran = project.gate("canary")

@@ -107,6 +107,12 @@ def test_a_copy_under_a_later_name_is_as_old_as_it_was(folder):
     assert folder.trust.evidence.created == NOW - 3 * DAY
 
 
+def test_reports_may_lie_in_the_root(folder):
+    folder.path = folder.contract.home
+    folder.contract = contract(root=folder.path, calibration={"reports": "."})
+    assert folder.add() == folder.trust.report
+
+
 def test_a_renamed_report_is_known_by_its_content(folder):
     folder.add(NOW - DAY, name="good.json")
     folder.add(dev=True, name="tuning.json")

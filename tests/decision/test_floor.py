@@ -96,7 +96,8 @@ def test_a_sample_that_is_settled_by_its_last_case_did_not_stop_early():
 
 
 def test_a_full_count_overrules_the_sample():
-    found = sampled("P" * 150)
+    found = sampled("P" * 300)
+    assert found.floor.standing() == "pass"
     for case in found.floor.pool[found.floor.read :]:
         case.floor = "fail"
     assert found.floor.standing() == "fail"

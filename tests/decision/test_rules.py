@@ -30,6 +30,7 @@ class TestWinRate:
         ("pairs", "status", "reason", "next_step", "behind"),
         [
             ("W" * 20 + "LE", "pass", "", "", ""),
+            ("L" * 5 + "T" * 50, "pass", "", "", ""),  # lower, but five losses can be chance
             ("L" * 12 + "T" * 137, "pass", "measurably worse", "", ""),
             ("L" * 12 + "EW", "fail", "is worse", "", "L"),
             ("WL" * 10 + "E", "inconclusive", "too few cases", "Add cases", "L"),
@@ -66,6 +67,19 @@ class TestWinRate:
     def test_a_limit_in_breach_rules_out_a_fail(self, more, verdict):
         # 27 of 45 is the disagreement limit exactly, and 2 of 20 the unpaired one.
         assert decided(suite("L" * 18 + more)).verdict == verdict
+
+    @pytest.mark.parametrize(("losses", "verdict"), [(20, "inconclusive"), (21, "fail")])
+    def test_at_the_end_any_rate_under_the_minimum_fails(self, losses, verdict):
+        assert decided(suite(("L" * losses).ljust(100, "T"))).verdict == verdict
+
+    @pytest.mark.parametrize(("wins", "worse"), [(2, True), (3, False)])
+    @pytest.mark.parametrize("ties", [0, 90])
+    def test_a_suite_that_is_level_in_all_is_not_called_worse(self, wins, worse, ties):
+        # Thirty groups of ten with one loss each weigh as much as three single wins.
+        cases = suite("L" * 30 + "=" * 270 + "W" * wins + "T" * ties)
+        for n, case in enumerate(cases[:300]):
+            case.unit = str(n % 30)
+        assert ("worse" in decided(cases).headline) == worse
 
     def test_a_tag_is_held_to_its_own_minimum(self):
         cases = suite("L" * 7 + "W" * 60)

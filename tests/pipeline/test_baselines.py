@@ -17,6 +17,7 @@ from gate.pipeline.baselines import find_baseline
 from gate.pipeline.registration import register
 from gate.pipeline.setup import Change, Inputs
 from tests.decision.builders import IDENTITY, NOW
+from tests.support.judge import answer
 
 
 @pytest.fixture
@@ -62,6 +63,7 @@ def tables(team, cases, baseline):
         ({"a": "Edited?"}, {"a": "fresh"}, {}, {"a": "fresh"}),
         ({"a": "Edited?"}, {"a": "old"}, {}, {}),
         ({"n": "New?"}, {"n": "fresh"}, {}, {"n": "fresh"}),
+        ({"z": "Hole?"}, {"z": "fresh"}, {}, {"z": "fresh"}),
         ({"hole": "Hole?"}, {"hole": "fresh"}, {}, {"hole": "fresh"}),
         ({"crash": "Crash?"}, {"crash": "fresh"}, {"crash": ""}, {"crash": "fresh"}),
     ],
@@ -106,6 +108,13 @@ def test_a_row_serves_only_the_request_that_it_answered(team, edit, kept):
     assert (bool(baseline.outputs), baseline.changes) == (kept, [])
 
 
+def test_dropping_every_extra_column_is_no_edit(team):
+    team.edit("cases.jsonl", 0, note="Old.")
+    branch(team)
+    team.suite("WW")
+    assert list(propose(team, accepted=True)[1].outputs) == ["c0", "c1"]
+
+
 def test_rows_that_a_change_drops_are_pointed_out(team):
     cases = {"a": "A?", "b": "B?", "hole": "Hole?"}
     tables(team, cases, {"a": "old", "b": "old"})
@@ -120,7 +129,46 @@ def test_a_named_baseline_is_also_read_from_the_base(team):
     branch(team)
     team.write("other.jsonl", [{"id": "c0", "output": "worse"}])
     _, baseline = propose(team, baseline=team.root / "other.jsonl")
-    assert (baseline.outputs["c0"].text, len(baseline.changes)) == ("theirs", 1)
+    assert baseline.outputs["c0"].text == "theirs"
+    assert "`other.jsonl`" in baseline.changes[0].description
+
+
+def test_a_named_baseline_that_is_not_committed_is_read_as_it_is(team):
+    branch(team)
+    team.write("other.jsonl", [{"id": "c0", "output": "made"}])
+    _, baseline = propose(team, baseline=team.root / "other.jsonl")
+    assert (baseline.outputs["c0"].text, baseline.changes) == ("made", [])
+
+
+def test_moved_files_do_not_hide_what_the_base_asked_and_answered(team):
+    branch(team)
+    team.config |= {"cases": "moved.jsonl", "baseline": "worse.jsonl"}
+    team.write("moved.jsonl", [*team.read("cases.jsonl")[:1], {"id": "c1", "input": "Edited?"}])
+    _, baseline = propose(team, accepted=True)
+    assert {id: row.text for id, row in baseline.outputs.items()} == {"c0": answer("y0", 1)}
+
+
+@pytest.mark.parametrize(("mended", "accepted"), [(True, False), (False, True)])
+def test_an_unreadable_baseline_needs_both_a_new_one_and_the_label(team, mended, accepted):
+    rows = team.read("baseline.jsonl")
+    (team.root / "baseline.jsonl").write_text("{")
+    branch(team)
+    if mended:
+        team.write("baseline.jsonl", rows)
+        assert [each.free for each in propose(team, accepted=True)[1].changes] == [False]
+    with pytest.raises(GateError, match="base's baseline cannot be read"):
+        propose(team, accepted)
+
+
+def test_a_release_is_matched_by_its_own_cases_and_may_name_its_file(team):
+    team.write("other.jsonl", [{"id": id, "output": "then"} for id in ("c0", "c1")])
+    release = team.commit()
+    team.edit("cases.jsonl", 1, input="Edited?")
+    branch(team)
+    _, baseline = propose(team, baseline=team.root / "other.jsonl", baseline_ref=release)
+    assert {id: row.text for id, row in baseline.outputs.items()} == {"c0": "then"}
+    with pytest.raises(GateError, match="is not in"):
+        propose(team, baseline=team.root / "candidate.csv", baseline_ref=release)
 
 
 def test_a_baseline_that_the_change_deletes_still_counts_and_is_missed(team):
@@ -192,6 +240,20 @@ def test_a_fork_cannot_bring_the_only_contract(team, damage):
     state = propose(team, accepted=True)[0].state
     expected = ("first", []) if damage == "missing" else ("accepted", [False])
     assert (state.source, [each.free for each in state.changes]) == expected
+
+
+@pytest.mark.parametrize(("foreign", "model"), [(False, "umpire-2"), (True, "umpire-1")])
+def test_the_label_lets_only_our_own_branches_change_the_judge(team, foreign, model):
+    branch(team)
+    team.config["judge"]["model"] = "umpire-2"
+    assert propose(team, True, foreign)[0].contract.policy.judge.model == model
+
+
+@pytest.mark.parametrize("accepted", [False, True])
+def test_the_registered_cases_are_the_bases_until_the_label(team, accepted):
+    branch(team)
+    team.suite("W")
+    assert len(propose(team, accepted)[0].registered_cases) == (1 if accepted else 2)
 
 
 @pytest.mark.parametrize(

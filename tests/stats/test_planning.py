@@ -6,6 +6,7 @@ from scipy import stats
 
 from gate.stats.agreement import items_to_settle, kappa, kappa_interval
 from gate.stats.power import Suite
+from tests.support.simulate import World
 
 
 def test_near_the_minimum_a_large_suite_fails_when_its_mean_falls_short():
@@ -52,3 +53,9 @@ def test_the_items_to_settle_kappa_follow_the_side_that_is_in_doubt(gap):
     margin = value - low if gap < 0 else high - value
     # A margin shrinks with the square root of the count.
     assert 40 + items_to_settle(ratings, value + gap) == approx(40 * (margin / gap) ** 2, abs=1)
+
+
+@pytest.mark.parametrize(("cases", "truth"), [(400, 0.15), (1000, 0.36)])
+def test_an_early_fail_comes_roughly_when_the_decision_code_finds_it(cases, truth):
+    found = World(cases, truth, ties=0.3).simulate(60)["read"]
+    assert Suite(cases, ties=0.3).chances(truth, 0.4).units_read == approx(found, rel=0.5)
