@@ -1,54 +1,23 @@
-"""1,500 calls at 200 ms against a judge that allows 50 a second, by the kind of limiter."""
+"""3,000 calls at 200 ms against a judge that allows 50 a second, by the kind of limiter."""
 
 import math
 import time
-from collections import deque
 
 from benchmarks.common import GATE, calibrated_project, forget, measure, table, write_suite
 from tests.support.judge import Http, fair
+from tests.support.limiters import bucket, window
 
-RATE, CASES = 50, 750
-
-
-def bucket(size):
-    tokens, last = size, time.monotonic()
-
-    def wait(now):
-        nonlocal tokens, last
-        tokens, last = min(size, tokens + (now - last) * RATE), now
-        if tokens < 1:
-            return (1 - tokens) / RATE
-        tokens -= 1
-        return 0
-
-    return wait
-
-
-def window(sliding):
-    served = deque()
-
-    def wait(now):
-        start = now - 1 if sliding else math.floor(now)
-        while served and served[0] < start:
-            served.popleft()
-        if len(served) >= RATE:
-            return (served[0] if sliding else start) + 1 - now
-        served.append(now)
-        return 0
-
-    return wait
-
-
+RATE, CASES = 50, 1500
 HINTS = {
     "milliseconds": lambda wait: {"retry-after-ms": str(math.ceil(wait * 1000))},
     "whole seconds": lambda wait: {"retry-after": str(math.ceil(wait))},
     "none": lambda wait: {},
 }
 LIMITERS = {
-    "bucket of 50": lambda: bucket(RATE),
-    "bucket of 5": lambda: bucket(5),
-    "fixed window": lambda: window(sliding=False),
-    "sliding window": lambda: window(sliding=True),
+    "bucket of 50": lambda: bucket(RATE, RATE),
+    "bucket of 5": lambda: bucket(RATE, 5),
+    "fixed window": lambda: window(RATE, sliding=False),
+    "sliding window": lambda: window(RATE, sliding=True),
 }
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 LONGEST_WAIT = 120  # seconds; a server that asks for more will not serve this run
 _CALM = 20  # a refusal costs one wait, so the pace is held for this many before it is tested
 _CHEAP = 0.25  # after a wait this short, testing the limit again costs next to nothing
-_TELLING = 10  # a smaller first burst says too little about the rate
+_GENTLE = 0.04  # the slower the pace grows, the better its refusal shows the limit
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,10 @@ class _Pace:
     growth: float  # per second, as a logarithm
 
     def after(self, seconds: float) -> float:
-        return self.rate * math.exp(min(30, self.growth * max(0, seconds - self.hold)))
+        grown = self.growth * max(0, seconds - self.hold)
+        if self.growth <= _GENTLE:
+            grown *= max(1, 3 * grown)  # far past the old limit, that limit is gone
+        return self.rate * math.exp(min(30, grown))
 
 
 class Throttle:
@@ -33,9 +36,10 @@ class Throttle:
         self._served: deque[float] = deque()  # send times of the recent calls that were not refused
         self._start = 0.0  # when calls last resumed
         self._pause_until = self._next = 0.0
-        self._refusal: tuple[float, float] | None = None  # its time and wait, until calls resume
+        self._refusals: list[tuple[float, float]] = []  # send time and wait, until calls resume
         self._pace: _Pace | None = None
-        self._burst = 0
+        self._burst = 0  # the calls served at once before the first refusal
+        self._last_served = 0  # between the last two pauses
 
     async def turn(self) -> float:
         """Wait until a call may go out, and return that time."""
@@ -44,9 +48,9 @@ class Throttle:
                 await asyncio.sleep(delay)
             now = time.monotonic()
             self._start = self._start or now
-            if self._refusal:
-                self._pace = self._learn(*self._refusal)
-                self._start, self._next, self._refusal = now, now, None
+            if self._refusals:
+                self._pace = self._learn(*self._refusals[0])
+                self._start, self._next, self._refusals = now, now, []
             if self._pace:
                 gap = 1 / self._pace.after(now - self._start)
                 # From the slot and not from now, or each late wake-up would lower the rate.
@@ -65,29 +69,34 @@ class Throttle:
         if sent in self._served:
             self._served.remove(sent)
         if sent >= self._start:
-            self._refusal = self._refusal or (sent, wait)
+            self._refusals.append((sent, wait))
 
     def _learn(self, refused_at: float, wait: float) -> _Pace | None:
-        span = max(wait, 1)
+        span, ran, old = max(wait, 1), refused_at - self._start, self._pace
         recent = sum(sent > refused_at - span for sent in self._served)
-        rate, ran, old = recent / span, refused_at - self._start, self._pace
+        served = sum(sent >= self._start for sent in self._served)
         if not recent:
             return old  # a server that serves nothing shows no rate
         if wait < _CHEAP:
-            served = sum(sent >= self._start for sent in self._served)
-            return _Pace(max(rate, served / max(ran + wait, 0.01)), 0, math.log(1.5))
-        if old is None:
+            return _Pace(max(recent, served / max(ran + wait, 0.01)), 0, math.log(1.5))
+        if old is None or not self._burst:
+            # This may be a window's whole allowance, or a small bucket that refills fast.
             self._burst = recent
-            sure = recent >= _TELLING
-        elif ran <= old.hold:
-            rate, sure = min(rate, 0.97 * old.rate), rate >= 0.8 * old.rate
-        else:
-            # A token bucket hides its rate until the growing pace has used up its burst.
-            reached = old.after(ran)
-            rate, sure = (
-                max(rate, reached - math.sqrt(2 * self._burst * reached * old.growth)),
-                True,
-            )
-        if not sure:
-            return _Pace(rate, 0, math.log(4) / span)
-        return _Pace(0.98 * rate, _CALM * wait, math.log(1.2) / span)
+            return _Pace(recent / span, 0, math.log(4) / span)
+        repeated, self._last_served = served == self._last_served, served
+        if len(self._refusals) == 1 and served < 0.75 * self._burst and not repeated:
+            return old  # so soon after a pause, a lone refusal is an overload and not a limit
+        window, bucket = min(recent, self._burst) / span, self._refill(refused_at, span)
+        rate, held = max(window, bucket), ran <= old.hold
+        if held:
+            rate = min(rate, 0.97 * old.rate)
+        if rate < 0.8 * old.after(ran) and (held or bucket > window):
+            return _Pace(rate, 0, _GENTLE / span)  # a rough figure, so test it at once
+        hold = max(_CALM * wait, 2 * min(ran, old.hold))
+        return _Pace(rate * (0.98 if window > bucket else 1), hold, _GENTLE / span)
+
+    def _refill(self, refused_at: float, span: float) -> float:
+        """A token bucket's rate: what it served beyond one burst, it refilled in that time."""
+        earlier = (refused_at - sent for sent in reversed(self._served) if sent < refused_at)
+        rates = ((n - self._burst) / ago for n, ago in enumerate(earlier, 1) if ago > span / 4)
+        return max(rates, default=0)
