@@ -21,7 +21,10 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, checksum INT, used INT);
 """
-_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+# Our statements are fixed, so a plain error means that the stored schema has changed.
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+# SQLite's message quotes a damaged schema, and Python may fail to decode it.
+_FAILURES = (sqlite3.Error, UnicodeDecodeError)
 _HOUR = 3600
 
 
@@ -55,7 +58,7 @@ class Cache:
 
     def __exit__(self, *_: object) -> None:
         if self._db:
-            with suppress(sqlite3.Error):
+            with suppress(*_FAILURES):
                 self._tidy(self._db)
             self._db.close()
 
@@ -90,7 +93,7 @@ class Cache:
                 self._db = sqlite3.connect(self.path, timeout=10, isolation_level=None)
                 self._db.executescript(_SETUP)
                 return
-            except sqlite3.Error as error:
+            except _FAILURES as error:
                 if not wait or _name(error) != "SQLITE_BUSY":
                     self._failed(error)
                     return
@@ -99,11 +102,11 @@ class Cache:
     def _execute(self, statement: str, *values: object) -> list[Json]:
         try:
             return self._db.execute(statement, values).fetchall() if self._db else []
-        except sqlite3.Error as error:
+        except _FAILURES as error:
             self._failed(error)
             return []
 
-    def _failed(self, error: sqlite3.Error) -> None:
+    def _failed(self, error: Exception) -> None:
         if _name(error).startswith(_DAMAGED) and not self._replaced:
             self.problem = "The judge cache was damaged, and was started afresh."
             self._replaced = True
@@ -131,7 +134,9 @@ class Cache:
                 break
 
 
-def _name(error: sqlite3.Error) -> str:
+def _name(error: Exception) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "SQLITE_CORRUPT"
     return getattr(error, "sqlite_errorname", "")
 
 

@@ -186,6 +186,21 @@ class TestCache:
         ran = calibrated.run()
         assert ran.exit == PASS and "damaged" in ran.text and calibrated.run().asked == []
 
+    @pytest.mark.parametrize("byte", [b"\xff", b"x", b" "])
+    def test_it_works_again_after_damage_to_its_schema(self, tmp_path, byte):
+        path = tmp_path / "cache.sqlite"
+        with Cache(path, megabytes=1) as cache:
+            cache.put("old", 1)
+        whole = path.read_bytes()
+        for at in range(whole.index(b"tableentries"), whole.index(b"used INT)") + 9):
+            path.write_bytes(whole[:at] + byte + whole[at + 1 :])
+            with Cache(path, megabytes=1) as cache:
+                assert cache.get("old") in (1, None)
+                cache.put("new", 2)
+            with Cache(path, megabytes=1) as cache:
+                cache.put("new", 2)
+                assert (cache.get("new"), cache.problem) == (2, None), at
+
     def test_a_folder_that_cannot_be_written_costs_only_the_cache(self, calibrated):
         (calibrated.root / ".gate/cache/judgments.sqlite").mkdir()
         ran = calibrated.run()
