@@ -1,5 +1,6 @@
 """The `gate` command."""
 
+import gc
 import importlib
 import sys
 from typing import NoReturn
@@ -55,6 +56,8 @@ def describe(error: Exception) -> str:
 
 def main() -> NoReturn:
     """Only a verdict of `fail` may exit 1, so every other ending is mapped here."""
+    # Almost all that a command allocates lives to its end, so collecting often only costs time.
+    gc.set_threshold(50_000, 20, 100)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

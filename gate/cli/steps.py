@@ -1,6 +1,5 @@
 """What `run`, `ci` and `merge` have in common: produce a run, then write and print it."""
 
-import gc
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -72,8 +71,6 @@ def _fresh(inputs: Inputs, out: Path) -> Iterator[None]:
     """No file of an earlier run may outlive this one, however it ends."""
     out.mkdir(parents=True, exist_ok=True)
     clear_reports(out)
-    # Almost all that a run allocates lives to its end, so frequent collections only cost time.
-    gc.set_threshold(50_000, 20, 100)
     try:
         yield
     except Exception as error:

@@ -36,7 +36,15 @@ _BOOKKEEPING = frozenset({
     *_CALL_IDS, "type", "status", "name", "server_label", "container_id", "cache_control",
     "encrypted_content", "encrypted_index", "error", "is_error",
 })  # fmt: skip
+_PAYLOAD = frozenset({
+    "text", "source", "image", "image_url", "file_id", "file_data", "audio", "document",
+})  # fmt: skip
+_BLOCK_KEYS = _PAYLOAD | {
+    "type", "content", "detail", "cache_control", "citations", "annotations", "internal",
+}  # fmt: skip
 _THINKING = re.compile(r"\s*<(think|thinking)>.*?(</\1>\s*|\Z)", re.DOTALL)
+_READ_KEYS = frozenset({*BODY_KEYS, "role", "tool_call_id"})
+_encode = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
 
 def to_steps(messages: list[Json]) -> list[Step]:
@@ -62,14 +70,17 @@ def type_of(part: Json) -> str:
 
 
 def _first(part: dict[str, Json], keys: tuple[str, ...]) -> Json:
-    return next((part[key] for key in keys if part.get(key) is not None), None)
+    for key in keys:
+        if (value := part.get(key)) is not None:
+            return value
+    return None
 
 
 def _canonical(value: Json) -> str:
     """One spelling for JSON, whether the vendor holds it as an object or as text."""
     if isinstance(value, str) and isinstance(value := json_or_text(value), str):
         return value
-    return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return "" if value is None else _encode(value)
 
 
 def _without_bookkeeping(value: Json) -> Json:
@@ -99,13 +110,11 @@ def _text_of(part: Json) -> str | None:
 
 def _is_block(part: Json) -> bool:
     """A tool's own data may have a `type` too, as in a listing of files."""
-    payload = {"text", "source", "image", "image_url", "file_id", "file_data", "audio", "document"}
-    own = {"type", "content", "detail", "cache_control", "citations", "annotations", "internal"}
     return (
         isinstance(part, dict)
         and _text_of(part) is not None
-        and not payload.isdisjoint(part)
-        and all(value is None or key in payload | own for key, value in part.items())
+        and not _PAYLOAD.isdisjoint(part)
+        and all(value is None or key in _BLOCK_KEYS for key, value in part.items())
     )
 
 
@@ -141,11 +150,11 @@ class _Walk:
         role = str(message["role"]).strip().lower()
         if role not in ROLES:
             raise BadValue(f"has the role {code(role)}. Use one of {listing(ROLES, 6)}.")
-        if not any(key in message for key in BODY_KEYS):
+        if message.keys().isdisjoint(BODY_KEYS):
             raise BadValue(f"has no `content`, only {listing(message)}. Put its text there.")
         for key, value in message.items():
             # A call under a name that is not read would slip past every trace check.
-            unread = key not in (*BODY_KEYS, "tool_call_id") and isinstance(value, list | dict)
+            unread = key not in _READ_KEYS and isinstance(value, list | dict)
             if unread and value and re.search("(?i)tool|call|function", key):
                 raise BadValue(f"has {code(key)}, which is not read. Put calls in `tool_calls`.")
         content = message.get("parts") or message.get("content")
@@ -162,7 +171,8 @@ class _Walk:
             parts = [*parts, refusal]
         if isinstance(audio := message.get("audio"), dict):
             parts = [*parts, audio.get("transcript") or "[audio]"]
-        self._parts(SPEAKERS[role], parts)
+        if parts:
+            self._parts(SPEAKERS[role], parts)
         calls = message.get("tool_calls") or []
         if not isinstance(calls, list):
             raise BadValue("has `tool_calls` that are not a list.")

@@ -86,12 +86,15 @@ def _side(output: Output, side: str) -> Values:
 
 
 def json_line(row: object) -> bytes:
-    line = encodable(_encode(row))
+    line = _encode(row) + "\n"
     # JSON allows these three raw, but many readers end a line at them.
     for separator in "\x85\u2028\u2029":
         if separator in line:
             line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return (line + "\n").encode()
+    try:
+        return line.encode()
+    except UnicodeEncodeError:
+        return encodable(line).encode()
 
 
 def write_lines(path: Path, rows: Iterable[object]) -> None:
