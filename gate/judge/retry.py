@@ -13,6 +13,7 @@ from gate.judge.throttle import LONGEST_WAIT, Throttle
 
 T = TypeVar("T")
 _OUTAGE_KINDS = ("unavailable", "timeout", "rate_limited")
+_FREE_REFUSALS = 10  # a request that is refused more often is the cause itself
 
 
 async def within(seconds: float, attempt: Awaitable[T]) -> T:
@@ -57,7 +58,7 @@ class Dispatcher:
 
     async def call(self, attempt: Callable[[Connection], Awaitable[T]]) -> T:
         """Run `attempt` until it works, or raise its last CallFailed."""
-        retries, answers_at_refusal = 0, -1
+        retries, free, answers_at_refusal = 0, _FREE_REFUSALS, -1
         while True:
             try:
                 return await self._once(attempt, _backoff(retries))
@@ -65,8 +66,8 @@ class Dispatcher:
                 if failure is self.outage:
                     raise failure.with_traceback(None) from None
                 # While others get through, a 429 is only a queue and costs no retry.
-                if failure.kind == "rate_limited" and self._answers > answers_at_refusal:
-                    answers_at_refusal = self._answers
+                if failure.kind == "rate_limited" and free and self._answers > answers_at_refusal:
+                    free, answers_at_refusal = free - 1, self._answers
                     continue
                 if not failure.retry or retries >= self._max_retries:
                     self._give_up(failure)

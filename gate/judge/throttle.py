@@ -9,6 +9,7 @@ from dataclasses import dataclass
 LONGEST_WAIT = 120  # seconds; a server that asks for more will not serve this run
 _CALM = 20  # a refusal costs one wait, so the pace is held for this many before it is tested
 _CHEAP = 0.25  # after a wait this short, testing the limit again costs next to nothing
+_FASTEST = 10_000  # calls a second
 _GENTLE = 0.04  # the slower the pace grows, the better its refusal shows the limit
 
 
@@ -78,6 +79,9 @@ class Throttle:
         if not recent:
             return old  # a server that serves nothing shows no rate
         if wait < _CHEAP:
+            if old and not served:
+                # The first call after the wait was refused too, so the pace is not to blame.
+                return _Pace(min(2 * old.rate, _FASTEST), 0, old.growth)
             return _Pace(max(recent, served / max(ran + wait, 0.01)), 0, math.log(1.5))
         if old is None or not self._burst:
             # This may be a window's whole allowance, or a small bucket that refills fast.

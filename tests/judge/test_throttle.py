@@ -5,6 +5,7 @@ import math
 import random
 import selectors
 import time
+from functools import partial
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.support.limiters import bucket, window
 
 @pytest.fixture
 def serve(monkeypatch):
-    """Gives the seconds that the calls take when waits come in whole seconds, and the refusals."""
+    """Gives the seconds taken and the refusals. The last `doomed` of each ten calls never pass."""
     now = 1000.3
 
     class Jumping(selectors.DefaultSelector):
@@ -24,20 +25,21 @@ def serve(monkeypatch):
             now += (timeout or 0) + 1e-7
             return []
 
-    def run(limiter, calls):
+    def run(limiter, calls, hint=math.ceil, doomed=0):
         draw, served, refused = random.Random(calls), [], []
 
-        async def attempt(_):
+        async def attempt(n, _):
             await asyncio.sleep(draw.uniform(0.002, 0.006))
-            if wait := limiter(now):
+            if wait := 0.05 if n % 10 >= 10 - doomed else limiter(now):
                 refused.append(now)
-                raise CallFailed("rate_limited", "429", retry=True, wait=math.ceil(wait))
+                raise CallFailed("rate_limited", "429", retry=True, wait=hint(wait))
             served.append(now)
             await asyncio.sleep(0.2)
 
         async def ask():
             async with Dispatcher(64, 4) as dispatcher:
-                await asyncio.gather(*(dispatcher.call(attempt) for _ in range(calls)))
+                asked = (dispatcher.call(partial(attempt, n)) for n in range(calls))
+                await asyncio.gather(*asked, return_exceptions=True)
 
         with (
             monkeypatch.context() as patch,
@@ -45,8 +47,8 @@ def serve(monkeypatch):
         ):
             patch.setattr(time, "monotonic", lambda: now)
             runner.run(ask())
-        assert len(served) == calls
-        return served[-1] - served[0], len(refused)
+        assert len(served) == calls * (10 - doomed) // 10
+        return max(served + refused) - served[0], len(refused)
 
     return run
 
@@ -73,3 +75,14 @@ def test_a_limit_that_is_lifted_is_left_behind(serve):
     limited = bucket(5, 10)
     seconds, _ = serve(lambda now: now < 1010 and limited(now), 3000)
     assert seconds <= 80  # 600 at the old limit
+
+
+@pytest.mark.parametrize("size", [1, 5, 50])
+def test_exact_waits_use_the_whole_rate(serve, size):
+    seconds, _ = serve(bucket(50, size + 0.5), 1500, hint=float)
+    assert 1500 / seconds >= 0.9 * 50
+
+
+def test_requests_that_are_always_refused_do_not_hold_up_the_rest(serve):
+    seconds, refused = serve(lambda now: 0, 500, hint=float, doomed=6)
+    assert refused <= 300 * 15 and seconds <= 0.05 * refused
