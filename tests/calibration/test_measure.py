@@ -31,11 +31,11 @@ def test_old_reports_are_compared_like_with_like(project):
     project.gold(30)
     project.config["calibration"]["min_items"] = 5
     first = project.calibrate()
-    dev = [project.calibrate("--split", "dev").result for _ in range(2)]
+    dev = [project.calibrate("--split", "dev").result for _ in range(3)]
     last = project.calibrate().result
     names = [path.name for path in project.reports()]
     assert first.result["upgrade"] is dev[0]["upgrade"] is None
-    assert (dev[1]["upgrade"]["previous"], dev[1]["upgrade"]["changed"]) == (names[1], [])
+    assert (dev[2]["upgrade"]["previous"], dev[2]["upgrade"]["changed"]) == (names[2], [])
     assert (last["upgrade"]["previous"], last["upgrade"]["changed"]) == (names[0], ["the gold"])
     tuned = f"tuned on them: {len(dev[0]['items'])} items."
     assert any(tuned in note for note in last["notes"])

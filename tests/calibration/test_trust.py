@@ -178,3 +178,8 @@ def test_three_questions_in_ten_are_for_tuning_and_are_left_out_once_used(folder
     assert select(entries, folder.reports, dev=False) == entries
     folder.add(judge=OTHER, dev=True, items=entries[:30])
     assert select(entries, folder.reports, dev=False) == entries[30:]
+
+
+def test_a_team_that_has_labels_is_not_sent_to_label(folder):
+    (folder.path.parent / "labels.jsonl").touch()
+    assert folder.trust.next_step.startswith("Run `gate calibrate`")

@@ -56,6 +56,7 @@ def test_advisory_mode_neither_passes_nor_blocks(pairs, trust):
     outcome = result(evidence(suite(pairs), mode="advisory"), trust=trust)
     assert (outcome.verdict, outcome.exit_code, outcome.advisory) == ("untrusted", 0, True)
     assert (trust.problems or ["still advisory"])[0] in outcome.headline
+    assert ("is calibrated" in rule(outcome, "calibration").reason) == (not trust.problems)
 
 
 def test_an_advisory_run_does_not_ask_for_the_label():

@@ -161,3 +161,8 @@ class TestAlreadyFailed:
         cases = suite("?" * 150)
         cases[0].findings = (finding(status, critical=critical), finding("uncertain"))
         assert evidence(cases, early_stop=early_stop).already_failed() == failed
+
+
+def test_the_first_failure_too_many_ends_the_sample():
+    found = sampled(("F" + "P" * 8) * 21 + "P" * 11)
+    assert (found.floor.read, found.floor.standing()) == (20 * 9 + 1, "fail")

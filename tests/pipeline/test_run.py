@@ -335,3 +335,11 @@ def test_a_rate_is_never_shown_as_the_threshold_that_it_misses(calibrated):
     for side in ("candidate", "baseline"):
         calibrated.write(f"{side}.jsonl", rows)
     assert rule(calibrated.run(), "floor")["figure"] == "89.6% of 250"
+
+
+def test_the_cases_of_a_group_count_once(calibrated):
+    calibrated.suite("W" * 15)
+    cases = [row | {"group": f"g{n % 3}"} for n, row in enumerate(calibrated.read("cases.jsonl"))]
+    calibrated.write("cases.jsonl", cases)
+    ran = calibrated.run()
+    assert (ran.exit, ran.pairwise("wins", "units")) == (INCONCLUSIVE, (15, 3))

@@ -43,3 +43,7 @@ def test_that_many_more_items_do_settle_it(threshold):
     times = 1 + items_to_settle(ratings, threshold) / 100
     assert items_to_settle(ratings * int(times), threshold) is not None
     assert items_to_settle(ratings * (int(times) + 1), threshold) is None
+
+
+def test_a_judge_with_one_answer_has_a_kappa_of_exactly_nothing():
+    assert kappa_interval([("a", "a"), ("b", "a")] * 50) == approx((0, 0), abs=1e-6)

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from gate.stats.evidence import Bettor
 from gate.stats.quota import Quota, passes_needed
 
 
@@ -33,3 +34,12 @@ def test_a_quota_out_of_reach_is_never_met():
 @pytest.mark.parametrize(("rate", "cases", "needed"), [(0.07, 100, 7), (0.9, 805, 725), (1, 3, 3)])
 def test_passes_needed(rate, cases, needed):
     assert passes_needed(rate, cases) == needed
+
+
+def test_each_bet_is_fair_against_a_suite_that_is_one_short(monkeypatch):
+    odds = []
+    monkeypatch.setattr(Bettor, "bet", lambda self, hit, chance: odds.append(chance))
+    quota = Quota(6, 4)
+    for hit in (True, False, False, True):
+        quota.draw(hit)
+    assert odds == [3 / 6, 2 / 5, 2 / 4, 2 / 3]  # hits left, if there are three in all
