@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from gate.cli.generate import command
+from gate.cli.main import cli
 from gate.files import Source
 from gate.inputs.readers import read_outputs
 
@@ -36,7 +36,7 @@ class Team:
         self.system(python="app:answer", **settings)
 
     def generate(self, *arguments):
-        result = CliRunner().invoke(command, arguments, catch_exceptions=False)
+        result = CliRunner().invoke(cli, ["generate", *arguments], catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.output
 

@@ -8,7 +8,7 @@ import pytest
 import zstandard
 from click.testing import CliRunner
 
-from gate.cli.import_ import command
+from gate.cli.main import cli
 from gate.errors import GateError
 from gate.files import Source
 from gate.inputs.readers import read_cases, read_outputs
@@ -27,7 +27,7 @@ def run(name, content, *options):
     elif content is not None:
         write_table(Path(name), content)
     arguments = [name, "--out", "evals", *options]
-    return CliRunner().invoke(command, arguments, catch_exceptions=False).output
+    return CliRunner().invoke(cli, ["import", *arguments], catch_exceptions=False).output
 
 
 def cases():

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from gate.cli.init import command
+from gate.cli.main import cli
 from gate.contract.load import builtin_rubrics, load_local
 from gate.errors import GateError
 from gate.scaffold import workflow
@@ -28,7 +28,7 @@ def repository(tmp_path, monkeypatch):
 
 
 def init(*arguments):
-    result = CliRunner().invoke(command, arguments, catch_exceptions=False)
+    result = CliRunner().invoke(cli, ["init", *arguments], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.output
 
