@@ -5,6 +5,7 @@ a message through `code`, and each renderer escapes the rest for its own format.
 """
 
 import difflib
+import math
 import re
 from collections.abc import Iterable, Mapping
 
@@ -66,6 +67,12 @@ def percent(rate: float | None, limit: float = 0) -> str:
 def share(limit: float) -> str:
     """A threshold, exactly as it was set."""
     return f"{100 * limit:g}%"
+
+
+def span(interval: tuple[float, float]) -> str:
+    """Rounded outward, so that it never seems to clear a bar that it misses."""
+    low, high = interval
+    return f"{math.floor(round(100 * low, 6))}–{math.ceil(round(100 * high, 6))}%"
 
 
 def log_safe(text: str) -> str:

@@ -1,6 +1,5 @@
 """Each rule of the gate as one small function. The verdict and all reports derive from these."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +11,7 @@ from gate.decision.result import Floor, FloorTally, Rule
 from gate.decision.tallies import floor_tally, tally
 from gate.decision.win_rate import UNKNOWN, Standing, WinRate
 from gate.stats.evidence import mean
-from gate.text import code, count, listing, percent, share
+from gate.text import code, count, listing, percent, share, span
 
 _RERUN = "Run again: only the failed judgments are asked anew."
 _REVIEW = "Rule on those cases with `gate label review`."
@@ -44,11 +43,8 @@ def evidence_rules(evidence: Evidence, floor: Floor) -> Iterator[Rule]:
 
 def win_rate(evidence: Evidence, sample: WinRate) -> Rule:
     cases, status, goal = sample.cases, sample.standing(), share(sample.minimum)
-    counts, rate, (low, high) = (
-        tally(c.outcome for c in cases),
-        mean(sample.decided.all),
-        sample.interval(),
-    )
+    counts, rate = tally(c.outcome for c in cases), mean(sample.decided.all)
+    interval = span(sample.interval())
     results = f"{counts.wins} W, {counts.ties} T, {counts.losses} L"
     unknown, reason, next_step, noise = counts.errors + counts.uncertain, "", "", False
     if unknown:
@@ -79,7 +75,7 @@ def win_rate(evidence: Evidence, sample: WinRate) -> Rule:
         id="win_rate",
         title="Win rate",
         status=status,
-        figure=f"{percent(rate)} ({_span(low, high)}) · {results}" if cases else "not judged",
+        figure=f"{percent(rate)} ({interval}) · {results}" if cases else "not judged",
         threshold=f"above {goal}",
         reason=reason,
         next_step=next_step,
@@ -223,11 +219,6 @@ def budget(cap: str) -> Rule:
         reason=f"The run stopped at `judge.{cap}`.",
         next_step="Raise the cap, or run again: what was judged is in the cache.",
     )
-
-
-def _span(low: float, high: float) -> str:
-    """Rounded outward, so that it never seems to clear a bar that it misses."""
-    return f"{math.floor(round(100 * low, 6))}–{math.ceil(round(100 * high, 6))}%"
 
 
 def _way_out(cases: Sequence[CaseResult]) -> str:

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from gate.report.markdown import CODE_SPAN
-from gate.text import code, count, percent, printable
+from gate.text import code, count, percent, printable, share, span
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -23,7 +23,9 @@ def render_page(template: str, **values: object) -> Iterator[str]:
         lstrip_blocks=True,
         optimized=False,  # a template is rendered once, so folding its constants only costs time
     )
-    environment.filters.update(message=_message, code=code, count=count, percent=percent)
+    environment.filters.update(
+        message=_message, code=code, count=count, percent=percent, share=share, span=span
+    )
     style, script = _asset("page.css"), _asset("diff.js") + _asset("explorer.js")
     policy = (
         f"default-src 'none'; style-src {_allow(style)}; script-src {_allow(script)}; "
