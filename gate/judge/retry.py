@@ -124,8 +124,9 @@ class Dispatcher:
             task.exception()  # or asyncio reports it when the caller has gone
 
     def _give_up(self, failure: CallFailed) -> None:
-        down = failure.kind in _OUTAGE_KINDS
-        self._failures_in_a_row = self._failures_in_a_row + 1 if down else 0
+        if failure.kind not in _OUTAGE_KINDS:
+            return  # a useless reply is no sign of an outage, nor of its end
+        self._failures_in_a_row += 1
         if self._failures_in_a_row >= self._patience and not self.outage:
             message = f"{self._patience} calls in a row failed, the last with: {failure.message}"
             self.outage = CallFailed(failure.kind, message)

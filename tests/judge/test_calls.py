@@ -1,5 +1,6 @@
 """Retries, deadlines, panels and the cache, through the command."""
 
+import itertools
 import sqlite3
 import time
 from collections import Counter
@@ -65,6 +66,15 @@ def test_a_429_pauses_everyone_and_costs_no_retry(calibrated):
     ran = calibrated.run()
     assert (ran.exit, len(ran.asked), ran.result["judge"]["errors"]) == (PASS, 41, 0)
     assert times[20 + 16] - times[19] >= 0.3  # only those already under way may come sooner
+
+
+def test_an_outage_ends_the_asking_even_with_useless_replies_between(calibrated):
+    replies = itertools.cycle([Http(503, headers=NOW), Says("No verdict.")])
+    calibrated.suite("W" * 140)
+    calibrated.judge.decide = lambda asked: next(replies)
+    ran = calibrated.run()
+    assert (ran.exit, ran.result["judge"]["errors"]) == (INCONCLUSIVE, 280)
+    assert 90 <= len(ran.asked) <= 140
 
 
 def test_endless_429s_end(calibrated):
